@@ -5,23 +5,24 @@ on:
     branches: [main]
   pull_request:
   workflow_dispatch:
+  schedule:
+    - cron: "23 4 * * 1" # weekly: the slow tests too, and nothing is published
 
 permissions:
   contents: read
 
 concurrency:
-  group: book-${{ github.ref }}
+  # Apart from the rest, so that the weekly run cannot displace a push that waits to publish.
+  group: book-${{ github.event_name == 'schedule' && 'weekly' || github.ref }}
   cancel-in-progress: ${{ github.event_name == 'pull_request' }}
 
 jobs:
   build:
     runs-on: ubuntu-24.04
-    timeout-minutes: 60
+    timeout-minutes: ${{ github.event_name == 'schedule' && 180 || 60 }}
     env:
       # So that a fork's buttons open the fork.
       URBF_REPOSITORY_URL: ${{ github.server_url }}/${{ github.repository }}
-      # PyPI's torch for Linux is a CUDA build of several GB.
-      PIP_EXTRA_INDEX_URL: https://download.pytorch.org/whl/cpu
     steps:
       - uses: actions/checkout@v5
         with:
@@ -30,21 +31,32 @@ jobs:
         with:
           python-version: "3.11"
           cache: pip
+      - name: Keep the data between runs, so that publishing does not depend on its hosts
+        uses: actions/cache@v5
+        with:
+          path: ${{ runner.temp }}/urbf-data
+          key: data-${{ hashFiles('urbf_tutorial/data/*.csv') }}
+          restore-keys: data- # checksums decide which of the older files still serve
       - name: Lint, build and test
-        run: .ci/run
-      - uses: actions/upload-pages-artifact@v4
+        env:
+          URBF_DATA_DIR: ${{ runner.temp }}/urbf-data
+        run: .ci/run ${{ github.event_name == 'schedule' && 'test-all' || '' }}
+      - uses: actions/upload-pages-artifact@v5
+        if: github.event_name != 'schedule'
         with:
           path: _build/html
       - name: Pack the launch tree, with its hidden and executable files
+        if: github.event_name != 'schedule'
         run: tar -C _build/course/launch -cf launch.tar .
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
+        if: github.event_name != 'schedule'
         with:
           name: launch
           path: launch.tar
 
   pages:
     needs: build
-    if: github.ref == 'refs/heads/main'
+    if: github.ref == 'refs/heads/main' && github.event_name != 'schedule'
     runs-on: ubuntu-24.04
     permissions:
       pages: write
@@ -54,16 +66,16 @@ jobs:
       url: ${{ steps.deployment.outputs.page_url }}
     steps:
       - id: deployment
-        uses: actions/deploy-pages@v4
+        uses: actions/deploy-pages@v5
 
   launch:
     needs: build
-    if: github.ref == 'refs/heads/main'
+    if: github.ref == 'refs/heads/main' && github.event_name != 'schedule'
     runs-on: ubuntu-24.04
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v5
+      - uses: actions/download-artifact@v8
         with:
           name: launch
       - name: Replace the branch that Binder and Colab open

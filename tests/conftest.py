@@ -7,6 +7,7 @@ import pytest
 import torch
 from hypothesis import settings
 
+from urbf_tutorial.data import downloads
 from urbf_tutorial.data.benchmarks import CHECKSUMS, cache_folder
 
 settings.register_profile("quick", max_examples=30, deadline=None, derandomize=True, database=None)
@@ -51,6 +52,7 @@ def mirror(tmp_path, monkeypatch):
         monkeypatch.setenv("URBF_PMLB_URL", f"http://127.0.0.1:{server.server_port}")
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         monkeypatch.delenv("URBF_REQUIRE_PMLB", raising=False)
+        monkeypatch.setattr(downloads, "PAUSES", (0, 0))
         yield state
         state.closing.set()
         server.shutdown()

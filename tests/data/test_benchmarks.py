@@ -1,11 +1,12 @@
 import gzip
 import hashlib
+import os
 
 import numpy as np
 import pytest
 
 from urbf_tutorial.__main__ import main
-from urbf_tutorial.data import benchmarks, load_pmlb, pmlb_sets
+from urbf_tutorial.data import benchmarks, downloads, load_pmlb, pmlb_sets
 
 NAME = "192_vineyard"
 BODY = gzip.compress(b"a\ttarget\tb\n1\t2\t3\n4\t5\t6\n")
@@ -46,7 +47,7 @@ def test_a_set_is_downloaded_once_and_quietly(server, capfd):
 @pytest.mark.parametrize("fault", ["404", "timed out", "IncompleteRead", "does not match"])
 def test_a_failed_download_names_its_cause_and_leaves_nothing(server, monkeypatch, fault):
     if fault == "timed out":
-        monkeypatch.setattr(benchmarks, "TIMEOUT_SECONDS", 0.2)
+        monkeypatch.setattr(downloads, "TIMEOUT_SECONDS", 0.2)
     server.respond = {
         "404": lambda request: request.send_error(404),
         "timed out": lambda request: server.closing.wait(30),
@@ -56,6 +57,44 @@ def test_a_failed_download_names_its_cause_and_leaves_nothing(server, monkeypatc
     with pytest.raises(OSError, match=f"(?s){fault}.*python -m urbf_tutorial fetch"):
         load_pmlb(NAME)
     assert cached_files(server) == []
+
+
+def test_a_passing_fault_is_retried(server):
+    answers = iter([lambda request: request.send_error(503), sending(BODY)])
+    server.respond = lambda request: next(answers)(request)
+    assert load_pmlb(NAME)[1].tolist() == [2, 5]
+
+
+@pytest.mark.parametrize("release", [lambda r: r.send_error(403), sending(b"an LFS pointer")])
+def test_the_second_source_serves_when_the_release_does_not(server, monkeypatch, release):
+    local = os.environ["URBF_PMLB_URL"]
+    sources = [source.replace("https://github.com", local) for source in benchmarks.SOURCES]
+    monkeypatch.setattr(benchmarks, "SOURCES", sources)
+    monkeypatch.delenv("URBF_PMLB_URL")
+    server.respond = lambda request: (release if "v1." in request.path else sending(BODY))(request)
+    assert load_pmlb(NAME)[1].tolist() == [2, 5]
+    assert [path.split("/")[4][:7] for path in server.paths] == ["v1.0.1.", "0820182"]
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no such modes")
+@pytest.mark.parametrize("umask", [0o022, 0o027, 0o077])
+def test_files_and_folders_follow_the_umask(server, umask):
+    before = os.umask(umask)
+    try:
+        load_pmlb(NAME)
+    finally:
+        os.umask(before)
+    modes = [path.stat().st_mode & 0o777 for path in sorted(server.cache.rglob("*"))]
+    assert modes == [0o777 & ~umask, 0o666 & ~umask]
+
+
+def test_the_data_folder_holds_pmlb_unless_that_has_its_own(server, monkeypatch, tmp_path):
+    monkeypatch.setenv("URBF_DATA_DIR", str(tmp_path / "data"))
+    load_pmlb(NAME)
+    assert cached_files(server) == [f"{NAME}.tsv.gz"]
+    monkeypatch.delenv("URBF_PMLB_DIR")
+    load_pmlb(NAME)
+    assert (tmp_path / f"data/pmlb/{NAME}/{NAME}.tsv.gz").read_bytes() == BODY
 
 
 def test_a_damaged_file_is_replaced(server):
@@ -71,7 +110,7 @@ def test_fetch_fills_the_cache(server, capsys):
 
 
 def test_fetch_fails_with_a_message(mirror):
-    with pytest.raises(SystemExit, match=r"error: .*404"):
+    with pytest.raises(SystemExit, match=r"(?s)error: .*404"):
         main(["fetch"])
 
 

@@ -3,16 +3,22 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/installed
 
-.PHONY: book course test test-all lint lab outputs timings clean
+.PHONY: book preview course test-library test test-all lint lab outputs timings clean
 
 book: $(READY)
 	$(BIN)/jupyter-book build . --warningiserror --keep-going
 
-course: book
-	$(BIN)/python book/_ext/course.py
+preview: $(READY)
+	$(BIN)/python -m tools.preview $(PORT)
 
-# Some tests read the built book. A notebook's cells must stay in one process: hence loadscope.
+course: book
+	$(BIN)/python -m tools.course
+
+# With loadscope, a module's costly fixtures are made once.
 PYTEST := $(BIN)/python -m pytest -n 2 --dist loadscope
+
+test-library: $(READY)
+	$(PYTEST) --ignore tests/book --ignore tests/tools
 
 test: book
 	$(PYTEST)
@@ -31,15 +37,14 @@ lab: $(READY)
 NOTEBOOKS ?= book/*.ipynb
 
 outputs: $(READY)
-	$(BIN)/python book/_ext/store_outputs.py $(NOTEBOOKS)
+	$(BIN)/python -m tools.store_outputs $(NOTEBOOKS)
 
 timings: $(READY)
-	$(BIN)/python book/_ext/time_chapters.py $(NOTEBOOKS)
+	$(BIN)/python -m tools.time_chapters $(NOTEBOOKS)
 
 clean:
 	rm -rf _build
 
 $(READY): requirements.txt pyproject.toml
-	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install -r requirements.txt
+	$(PYTHON) tools/install.py
 	touch $@

@@ -13,8 +13,7 @@ only_build_toc_files: true
 exclude_patterns: [".*", _build, build]  # only_build_toc_files misses hidden folders
 
 execute:
-  execute_notebooks: force
-  run_in_temp: true  # a chapter needs only the installed package
+  execute_notebooks: "off"  # tools/runs.py runs them, side by side and only when needed
   timeout: 600
   stderr_output: warn  # so a Python warning fails the build
 
@@ -30,15 +29,15 @@ bibtex_bibfiles: [book/references.bib]
 
 sphinx:
   recursive_update: true
-  extra_extensions: [sphinx.ext.autodoc, sphinx.ext.napoleon]
+  extra_extensions: [sphinx.ext.autodoc, sphinx.ext.napoleon, sphinx.ext.viewcode]
   local_extensions:
-    address: book/_ext
-    chapters: book/_ext
-    cross_links: book/_ext
-    downloads: book/_ext
-    explorables: book/_ext
-    lighten: book/_ext
-    self_contained: book/_ext
+    book._ext.address: .
+    book._ext.chapters: .
+    book._ext.cross_links: .
+    book._ext.downloads: .
+    book._ext.explorables: .
+    book._ext.lighten: .
+    book._ext.self_contained: .
   config:
     language: en
     html_context: {default_mode: auto}

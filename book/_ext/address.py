@@ -3,9 +3,10 @@
 from pathlib import Path
 from typing import Any
 
-from contents import LAUNCH_BRANCH, Book, read_book
 from sphinx.application import Sphinx
 from sphinx.config import Config
+
+from tools.contents import LAUNCH_BRANCH, Book
 
 PLACEHOLDER = "<!-- launch links -->"
 ICONS = {"Binder": "_static/images/logo_binder.svg", "Colab": "_static/images/logo_colab.png"}
@@ -22,13 +23,13 @@ def launch_links(book: Book, notebook: Path) -> dict[str, str]:
 
 
 def add_repository(app: Sphinx, config: Config) -> None:
-    url = read_book(Path(app.srcdir)).repository
+    url = app.config.book.repository
     config.html_theme_options.update(repository_url=url, use_repository_button=bool(url))
 
 
 def add_buttons(app: Sphinx, page: str, template: str, context: dict[str, Any], tree: Any) -> None:
     """The theme's own launch buttons would open the source, solutions and all."""
-    book = read_book(Path(app.srcdir))
+    book = app.config.book
     if book.repository and (notebook := book.root / f"{page}.ipynb") in book.notebooks:
         buttons = [
             {"type": "link", "text": name, "url": url, "icon": ICONS[name]}
@@ -39,7 +40,7 @@ def add_buttons(app: Sphinx, page: str, template: str, context: dict[str, Any], 
 
 
 def add_links(app: Sphinx, docname: str, source: list[str]) -> None:
-    book = read_book(Path(app.srcdir))
+    book = app.config.book
     if book.repository:
         links = launch_links(book, book.front)
         text = (

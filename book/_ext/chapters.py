@@ -1,20 +1,17 @@
-"""Dress the chapters for the book as Sphinx reads them.
+"""Run the chapters, and dress them for the book as Sphinx reads them.
 
 The notebooks hold only plain Markdown and cell tags, so that they read cleanly in Jupyter.
 """
 
-import os
 from pathlib import Path
-from typing import Any
 
 import nbformat
-from contents import Book, read_book
-from explorables import EMBED
-from markup import CITATION, EXERCISE, SLIDE, citation_key, read_chapter, relink
 from nbformat import NotebookNode
 from sphinx.application import Sphinx
 
-import urbf_tutorial
+from tools.contents import Book, read_book
+from tools.markup import CITATION, EXERCISE, SLIDE, citation_key, read_chapter, relink
+from tools.runs import fill_outputs, run_file, run_outdated
 
 
 def dress_text(text: str, book: Book) -> str:
@@ -28,11 +25,8 @@ def dress_text(text: str, book: Book) -> str:
 def dress(cell: NotebookNode) -> None:
     tags = cell.metadata.setdefault("tags", [])
     if "claim" in tags or "teaching-note" in tags:
-        tags.append("remove-cell")  # a claim still runs
-    elif "explorable" in tags:
-        cell.source += EMBED
-        tags.append("remove-input")
-    elif "stand-in" in tags:
+        tags.append("remove-cell")  # a claim has still been run
+    elif "explorable" in tags or "stand-in" in tags:
         tags.append("remove-input")
     elif "attempt" in tags:
         tags.append("remove-output")
@@ -47,33 +41,35 @@ def dress(cell: NotebookNode) -> None:
         cell.metadata.setdefault("mystnb", {}).update(prompts)
 
 
+def run(app: Sphinx) -> None:
+    run_outdated(app.config.book, timeout=app.config.nb_execution_timeout)
+
+
 def read(app: Sphinx, docname: str, source: list[str]) -> None:
-    book, path = read_book(Path(app.srcdir)), Path(app.env.doc2path(docname))
+    book, path = app.config.book, Path(app.env.doc2path(docname))
     if path.suffix != ".ipynb":
         source[0] = dress_text(source[0], book)
         return
     notebook = read_chapter(path)
+    fill_outputs(notebook, run_file(book, path))
+    app.env.note_dependency(str(run_file(book, path)))
     for cell in notebook.cells:
         if cell.cell_type == "markdown":
             cell.source = dress_text(cell.source, book)
         dress(cell)
     source[0] = nbformat.writes(notebook)
-    # Run the chapter again whenever the library or its results change.
-    for file in Path(urbf_tutorial.__file__).parent.rglob("*.*"):
-        if file.suffix != ".pyc":
-            app.env.note_dependency(str(file))
 
 
-def failed_chapters(app: Sphinx, env: Any, *changes: set[str]) -> list[str]:
-    """Sphinx would take them as up to date, and the next build would pass."""
-    runs = {name: data.get("exec_data") for name, data in getattr(env, "nb_metadata", {}).items()}
-    return [name for name, run in runs.items() if run and not run["succeeded"]]
+def forget_a_failed_build(app: Sphinx, error: Exception | None) -> None:
+    """Sphinx would take a page that warned as up to date, and the next build would pass."""
+    if app._warncount:
+        Path(app.doctreedir, "environment.pickle").unlink(missing_ok=True)
 
 
 def setup(app: Sphinx) -> dict[str, bool]:
-    os.environ["TQDM_DISABLE"] = "1"  # for the chapters' kernels
-    # Links depend on the contents and the address: when those change, read every page again.
-    app.add_config_value("book_contents", repr(read_book(Path(app.srcdir))), "env")
-    app.connect("env-get-outdated", failed_chapters)
+    # For all our extensions. Links depend on it, so every page is read again when it changes.
+    app.add_config_value("book", read_book(Path(app.srcdir)), "env")
+    app.connect("builder-inited", run)
     app.connect("source-read", read, priority=100)
+    app.connect("build-finished", forget_a_failed_build)
     return {"parallel_read_safe": True}

@@ -1,46 +1,41 @@
-"""Put the student notebooks, the slides and the PDF into the built site, and link to them."""
+"""Put the student notebooks and the slides into the built site, and link to them.
+
+The PDF takes far longer than an edit should, so ``tools.course`` adds it, and its link.
+"""
 
 import html
 import shutil
 from pathlib import Path
 from typing import Any
 
-from chromium import MISSING, find_chromium
-from contents import Book, read_book
-from editions import write_edition
-from pdf import write_pdf
-from slides import deck_names, write_slides
 from sphinx.application import Sphinx
-from sphinx.util import logging
+
+from tools.contents import DOWNLOADS, PDF_LINK
+from tools.editions import write_edition
+from tools.slides import deck_names, write_slides
 
 PLACEHOLDER = "<!-- downloads -->"
-FOLDER = "downloads"
-PDF = "urbf-tutorial.pdf"
-
-
-def offers(book: Book) -> dict[str, str]:
-    """What each download is, under its path in the folder."""
-    found = {"student.zip": "Student notebooks (zip)"}
-    found |= {f"slides/{name}": f"Slides: {part}" for part, name in deck_names(book).items()}
-    return found | ({PDF: "The book as a PDF"} if find_chromium() else {})
 
 
 def add_list(app: Sphinx, docname: str, source: list[str]) -> None:
     if PLACEHOLDER in source[0] and Path(app.env.doc2path(docname)).suffix == ".md":
-        app.env.note_reread()  # Chromium may have been installed since
-        items = [
-            f'- <a href="../{FOLDER}/{path}" download>{html.escape(text)}</a>'
-            for path, text in offers(read_book(Path(app.srcdir))).items()
-        ]
-        source[0] = source[0].replace(PLACEHOLDER, "\n".join(items))
+        app.env.note_reread()  # the PDF goes with each build, so its link must go too
+        decks = deck_names(app.config.book)
+        offers = {"student.zip": "Student notebooks (zip)"}
+        offers |= {f"slides/{name}": f"Slides: {part}" for part, name in decks.items()}
+        items = "".join(
+            f'<li><a href="../{DOWNLOADS}/{path}" download>{html.escape(text)}</a></li>'
+            for path, text in offers.items()
+        )
+        source[0] = source[0].replace(PLACEHOLDER, f"<ul>{items}{PDF_LINK}</ul>")
 
 
 def add_button(app: Sphinx, page: str, template: str, context: dict[str, Any], tree: Any) -> None:
-    book = read_book(Path(app.srcdir))
+    book = app.config.book
     if (notebook := book.root / f"{page}.ipynb") in book.notebooks:
         button = {
             "type": "link",
-            "url": context["pathto"](f"{FOLDER}/student/{notebook.name}", resource=True),
+            "url": context["pathto"](f"{DOWNLOADS}/student/{notebook.name}", resource=True),
             "tooltip": "Download the student notebook",
             "icon": "fas fa-download",
         }
@@ -48,19 +43,14 @@ def add_button(app: Sphinx, page: str, template: str, context: dict[str, Any], t
 
 
 def write(app: Sphinx, error: Exception | None) -> None:
-    # After a chapter has failed, its deck would lack figures and not say so.
-    if error or app.builder.name != "html" or (app.keep_going and app._warncount):
+    if error or app.builder.name != "html":
         return
-    book, site = read_book(Path(app.srcdir)), Path(app.outdir)
-    folder = site / FOLDER
+    book, site = app.config.book, Path(app.outdir)
+    folder = site / DOWNLOADS
     shutil.rmtree(folder, ignore_errors=True)
     write_edition(book, "student", folder / "student")
     shutil.make_archive(str(folder / "student"), "zip", folder, "student")
     write_slides(book, site, folder / "slides")
-    if find_chromium():
-        write_pdf(book, site, folder / PDF)
-    else:
-        logging.getLogger(__name__).info("The site has no PDF. %s", MISSING)
 
 
 def setup(app: Sphinx) -> dict[str, bool]:

@@ -6,8 +6,9 @@ import shutil
 
 import nbformat
 import pytest
-from assignments import SOURCES, nbgrader, write_assignments
 from nbgrader.api import Gradebook
+
+from tools.assignments import SOURCES, nbgrader, write_assignments
 
 COMPASS, REFEREE = NAMES = [path.stem for path in SOURCES]
 SETUP = "import sys\n\nON_COLAB = 'google.colab' in sys.modules"

@@ -6,11 +6,12 @@ from pathlib import Path
 
 import nbformat
 import pytest
-from contents import read_book
-from course import write_course
-from markup import SLIDE, tags
 from pypdf import PdfReader
-from slides import deck_names
+
+from tools.contents import read_book
+from tools.course import PDF, write_course
+from tools.markup import SLIDE, tags
+from tools.slides import deck_names
 
 BOOK = read_book(Path(__file__).parents[2])
 OVERFLOWING = """async () => {
@@ -59,8 +60,9 @@ def test_a_deck_works_offline_and_every_slide_fits(part, name, site, browser):
         assert cell.source.count("<!-- slide") == len(SLIDE.findall(cell.source))
 
 
-def test_the_pdf_has_its_figures_maths_and_contents(site, browser):
-    pdf = PdfReader(site / "downloads/urbf-tutorial.pdf")
+def test_the_pdf_has_its_figures_maths_and_contents(printed_site):
+    assert f'href="../downloads/{PDF}"' in (printed_site / "book/teaching.html").read_text("utf-8")
+    pdf = PdfReader(printed_site / "downloads" / PDF)
     pages = [" ".join(page.extract_text().split()) for page in pdf.pages]
     text = " ".join(pages)
     assert not re.search(r"\\(frac|sum|sigma|begin)\b ?[{_]|\\\[", text)  # no untypeset TeX

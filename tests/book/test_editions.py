@@ -9,9 +9,10 @@ from types import ModuleType
 
 import nbformat
 import pytest
-from contents import read_book
-from editions import make_edition, setup_code
-from markup import EXERCISE, tags
+
+from tools.contents import read_book
+from tools.editions import make_edition, setup_code
+from tools.markup import EXERCISE, tags
 
 BOOK = replace(read_book(Path(__file__).parents[2]), repository="", site="")
 PUBLISHED = replace(BOOK, repository="https://github.com/OWNER/NAME", site="https://example.org/b")

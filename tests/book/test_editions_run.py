@@ -9,13 +9,14 @@ from pathlib import Path
 
 import nbformat
 import pytest
-from contents import read_book
-from course import write_launch_tree
-from editions import make_edition, setup_code
-from markup import tags
 from nbformat.v4 import new_output
 from packaging.requirements import Requirement
-from store_outputs import COMPARED
+
+from tools.contents import read_book
+from tools.course import write_launch_tree
+from tools.editions import make_edition, setup_code
+from tools.markup import tags
+from tools.store_outputs import COMPARED
 
 ROOT = Path(__file__).parents[2]
 BOOK = read_book(ROOT)

@@ -1,22 +1,17 @@
 """The book's own configuration, on a book of one page."""
 
 import re
-import shutil
-import subprocess
-import sys
 from pathlib import Path
 
-import address
-import lighten
-import nbformat
 import numpy as np
 import pytest
 from bs4 import BeautifulSoup
-from contents import github_address, read_book
 from matplotlib.figure import Figure
 from nbformat.v4 import new_code_cell, new_markdown_cell
 from PIL import Image
-from store_outputs import METADATA
+
+from book._ext import address, lighten
+from tools.contents import github_address, read_book
 
 ROOT = Path(__file__).parents[2]
 CELLS = [
@@ -30,40 +25,13 @@ CELLS = [
     new_code_cell("assert 'secret'", metadata={"tags": ["claim"]}),
     new_code_cell("from tqdm import tqdm\nfor _ in tqdm(range(3)): pass"),
 ]
-REFERENCE = """# Reference
-```{py:class} urbf_tutorial.URBF
-```
-```{glossary}
-tuning curve
-  A mean response.
-```
-"""
 
 
-def build(folder, url, cells=CELLS):
-    for part in ["_ext", "_static"]:
-        shutil.copytree(ROOT / "book" / part, folder / "book" / part)
-    for file in ["references.bib", "bibliography.md"]:
-        shutil.copy(ROOT / "book" / file, folder / "book")
-    (folder / "book/api.md").write_text(REFERENCE)
-    config = (ROOT / "_config.yml").read_text(encoding="utf-8")
-    (folder / "_config.yml").write_text(re.sub(r"(?m)^  url: .*", f'  url: "{url}"', config))
-    toc = "format: jb-book\nroot: book/page\n"
-    toc += "parts: [{caption: More, chapters: [{file: book/api}, {file: book/bibliography}]}]"
-    (folder / "_toc.yml").write_text(toc)
-    notebook = nbformat.v4.new_notebook(cells=cells, metadata=METADATA)
-    nbformat.write(notebook, folder / "book/page.ipynb")
-    subprocess.run(
-        [Path(sys.executable).with_name("jupyter-book"), "build", "-W", folder], check=True
-    )
-    return (folder / "_build/html/book/page.html").read_text(encoding="utf-8")
-
-
-def test_without_an_address_there_is_no_button_and_the_page_is_dressed(tmp_path, monkeypatch):
+def test_without_an_address_there_is_no_button_and_the_page_is_dressed(small_book, monkeypatch):
     monkeypatch.delenv("TQDM_DISABLE")
-    monkeypatch.setenv("URBF_CHROMIUM", "no-such-browser")
-    page = build(tmp_path, "")
-    assert not list(tmp_path.rglob("*.pdf"))
+    small_book.write(page=CELLS)
+    small_book.build()
+    page = small_book.html("page")
     assert not re.search(
         r"mybinder|github\.com|colab\.|sphinx-thebe|THEBE_JS|secret|it/s", page, re.IGNORECASE
     )
@@ -77,8 +45,10 @@ def test_without_an_address_there_is_no_button_and_the_page_is_dressed(tmp_path,
     ]
 
 
-def test_one_address_feeds_the_buttons_and_the_links(tmp_path):
-    page = build(tmp_path, "https://github.com/OWNER/NAME.git")
+def test_one_address_feeds_the_buttons_and_the_links(small_book):
+    small_book.write(url="https://github.com/OWNER/NAME.git", page=CELLS)
+    small_book.build()
+    page = small_book.html("page")
     binder = "https://mybinder.org/v2/gh/OWNER/NAME/launch?urlpath=lab/tree/student/page.ipynb"
     colab = "https://colab.research.google.com/github/OWNER/NAME/blob/launch/student/page.ipynb"
     assert page.count(f'href="{binder}"') == page.count(f'href="{colab}"') == 2
@@ -97,6 +67,11 @@ def test_the_environment_overrides_the_address(monkeypatch):
     assert book.site == "https://fork.github.io/NAME"
 
 
+def test_an_owners_own_site_is_served_from_the_root(monkeypatch):
+    monkeypatch.setenv("URBF_REPOSITORY_URL", "https://github.com/Fork/Fork.GitHub.io")
+    assert read_book(ROOT).site == "https://fork.github.io"
+
+
 def test_a_palette_halves_a_figure_and_keeps_its_colours(tmp_path):
     file, figure = tmp_path / "figure.png", Figure()
     left, right = figure.subplots(1, 2)
@@ -107,13 +82,3 @@ def test_a_palette_halves_a_figure_and_keeps_its_colours(tmp_path):
     lighten.use_palette(file)
     assert file.stat().st_size < size / 2
     assert np.abs(np.asarray(Image.open(file).convert("RGB")) - before).max() < 20
-
-
-@pytest.mark.slow
-def test_a_failed_chapter_fails_every_build_and_is_not_offered_for_download(tmp_path):
-    with pytest.raises(subprocess.CalledProcessError):
-        build(tmp_path, "", [CELLS[0], new_code_cell("assert False")])
-    command = [Path(sys.executable).with_name("jupyter-book"), "build", "-W", "--keep-going"]
-    for _ in range(2):
-        assert subprocess.run([*command, tmp_path]).returncode
-    assert not (tmp_path / "_build/html/downloads").exists()

@@ -31,7 +31,7 @@ def test_a_broken_layer_fails_chapter_3(tmp_path):
 def test_chapter_6_passes_without_its_data(mirror):
     result = nbval("06-pmlb.ipynb")
     assert result.returncode == 0, result.stdout
-    assert len(mirror.paths) == 1  # it tried once, and gave up
+    assert len(mirror.paths) == 2  # it tried one file twice, and gave up
 
 
 def test_chapter_6_fails_without_its_data_where_the_data_is_required(mirror):

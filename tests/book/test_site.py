@@ -12,10 +12,11 @@ from urllib.parse import unquote, urljoin, urlsplit
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from bs4 import BeautifulSoup
-from contents import read_book
+
+from tools.contents import read_book
 
 BOOK = read_book(Path(__file__).parents[2])
-PAGES = [*map(BOOK.html, BOOK.pages), "search.html"]
+PAGES = [*map(BOOK.html, BOOK.pages), "search.html", "_modules/urbf_tutorial/layers.html"]
 PREFIX = "/some/course/"
 MAX_BYTES = 3_000_000
 NOISE = re.compile(r"Warning\b|Traceback|\d+%\||\bit/s|/(home|tmp|Users)/|site-packages|\b[A-Z]:\\")
@@ -167,8 +168,15 @@ def test_a_page_is_sound(browser, site, root, page):
 
 def test_no_page_goes_unchecked(site):
     built = {file.relative_to(site).as_posix() for file in site.rglob("*.html")}
-    # index.html only redirects, and the slides have their own test.
-    assert {page for page in built if not page.startswith("downloads/")} == {*PAGES, "index.html"}
+    # index.html only redirects, the slides have their own test, and one source stands for all.
+    others = {page for page in built - {*PAGES} if not page.startswith(("downloads/", "_modules/"))}
+    assert others == {"index.html"}
+
+
+def test_each_function_and_class_links_to_its_source(site):
+    entries = parse(site / "book/api.html").select("dl.py:is(.function, .class) > dt")
+    assert len(entries) > 30
+    assert [entry["id"] for entry in entries if not entry.select("a[href*='_modules/']")] == []
 
 
 def test_a_bad_page_shows_every_kind_of_fault(browser, tmp_path):

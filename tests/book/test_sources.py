@@ -1,8 +1,6 @@
 """The notebooks as they are stored, and the files that set the project up."""
 
 import re
-import subprocess
-import sys
 import tomllib
 from pathlib import Path
 
@@ -10,8 +8,10 @@ import nbformat
 import pytest
 import yaml
 from packaging.requirements import Requirement
-from store_outputs import COMPARED
 
+from tools.markup import tags
+from tools.runs import fill_outputs, run_file
+from tools.store_outputs import COMPARED
 from urbf_tutorial.study import contests, load_results, verdicts
 
 ROOT = Path(__file__).parents[2]
@@ -24,20 +24,20 @@ def cells(request):
     return nbformat.read(request.param, as_version=4).cells
 
 
-def tags(cell):
-    return set(cell.metadata.get("tags", []))
-
-
 def test_every_notebook_is_in_the_table_of_contents():
     toc = yaml.safe_load((ROOT / "_toc.yml").read_text())
     listed = [toc["root"], *(page["file"] for part in toc["parts"] for page in part["chapters"])]
     assert {f"{page}.ipynb" for page in listed if not (ROOT / f"{page}.md").exists()} == NAMES
 
 
-def test_nbval_collects_every_notebook():
-    command = [sys.executable, "-m", "pytest", "--collect-only", "-q", "-p", "no:cacheprovider"]
-    collected = subprocess.check_output(command, cwd=ROOT, text=True)
-    assert set(re.findall(r"^(\S+\.ipynb)::", collected, re.MULTILINE)) == NAMES
+@pytest.mark.parametrize("chapter", NOTEBOOKS, ids=lambda path: path.stem)
+def test_the_built_book_prints_what_is_stored(chapter, book, site):
+    """nbval compares these in the student edition, which has no solutions."""
+    stored, built = (nbformat.read(chapter, as_version=4) for _ in range(2))
+    fill_outputs(built, run_file(book, chapter))
+    for expected, cell in zip(stored.cells, built.cells, strict=True):
+        if COMPARED in tags(cell):
+            assert [out.get("text") for out in cell.outputs] == [o.text for o in expected.outputs]
 
 
 def test_exactly_the_compared_cells_store_output(cells):

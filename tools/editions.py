@@ -5,11 +5,12 @@ from pathlib import Path
 from typing import Literal
 
 import nbformat
-from contents import LAUNCH_BRANCH, Book
-from markup import CITATION, COMMENT, citation_key, read_chapter, relink, tags
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell
 from pybtex import format_from_file
+
+from tools.contents import LAUNCH_BRANCH, Book
+from tools.markup import CITATION, COMMENT, citation_key, read_chapter, relink, tags
 
 Edition = Literal["student", "instructor"]
 # Neither edition has the claims: they would fail as soon as a student changed a setting.

@@ -8,6 +8,9 @@ from pathlib import Path
 import yaml
 
 LAUNCH_BRANCH = "launch"  # holds the student notebooks, for Binder and Colab
+DOWNLOADS = "downloads"  # a folder of the built site
+PDF_LINK = "<!-- the PDF's link -->"  # its place in the built list of downloads
+ROOT = Path(__file__).resolve().parents[1]
 
 
 @dataclass(frozen=True)
@@ -48,7 +51,8 @@ def read_book(root: Path) -> Book:
     site = os.getenv("URBF_SITE_URL") or config["html"].get("baseurl") or ""
     if repository and not site:
         owner, name = repository.split("/")[-2:]
-        site = f"https://{owner.lower()}.github.io/{name}"
+        host = f"{owner.lower()}.github.io"
+        site = f"https://{host}" if name.lower() == host else f"https://{host}/{name}"
     parts = {
         part["caption"]: [_source(root, chapter["file"]) for chapter in part["chapters"]]
         for part in toc["parts"]

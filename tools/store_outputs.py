@@ -1,6 +1,6 @@
 """Run notebooks, and store them with only the outputs that nbval compares.
 
-Usage: python book/_ext/store_outputs.py book/*.ipynb
+Usage: python -m tools.store_outputs book/*.ipynb
 """
 
 import os

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import nbformat
 
-SOURCES = sorted((Path(__file__).parents[1] / "_assignments").glob("*.ipynb"))
+SOURCES = sorted((Path(__file__).parents[1] / "book/_assignments").glob("*.ipynb"))
 LOCKED = {"grade": False, "locked": True, "schema_version": 3, "solution": False, "task": False}
 CONFIG = """\
 # Run nbgrader from this folder. Students get only what is in release/.

@@ -1,6 +1,6 @@
 """Print the time and peak memory of each chapter on one core, as a Markdown table. Linux only.
 
-Usage, on an idle machine: python book/_ext/time_chapters.py book/*.ipynb
+Usage, on an idle machine: python -m tools.time_chapters book/*.ipynb
 """
 
 import os
@@ -9,7 +9,8 @@ import time
 from pathlib import Path
 
 import nbformat
-from store_outputs import execute
+
+from tools.store_outputs import execute
 
 PEAK_MEMORY = "import resource; print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024)"
 

@@ -12,15 +12,16 @@ from importlib.metadata import distribution
 from pathlib import Path
 
 from bs4 import BeautifulSoup, Tag
-from contents import Book
 from jinja2 import Template
 from markdown_it import MarkdownIt
-from markup import EXERCISE, SLIDE, read_chapter, relink, tags
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 from nbformat import NotebookNode
 from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
+
+from tools.contents import Book
+from tools.markup import EXERCISE, SLIDE, read_chapter, relink, tags
 
 FOLDED = re.compile(r"<details><summary>(\w+)</summary>(.*?)</details>", re.DOTALL)
 OBJECTIVES = re.compile(r"\*\*You will learn to\*\*.*?(?=\*\*You need)", re.DOTALL)

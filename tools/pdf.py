@@ -6,13 +6,14 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from bs4 import BeautifulSoup, Tag
-from chromium import launch
-from contents import Book
 from jinja2 import Template
 from playwright.sync_api import Page, sync_playwright
 from pypdf import PdfReader
 
-SCREEN_ONLY = ".headerlink, .viewcode-link, .toctree-wrapper, .screen-only, script, style"
+from tools.chromium import launch
+from tools.contents import Book
+
+SCREEN_ONLY = ".headerlink, a:has(.viewcode-link), .toctree-wrapper, .screen-only, script, style"
 FOOTER = '<p class="pageNumber" style="font: 9px serif; margin: 0 auto 12px"></p>'
 
 

@@ -1,0 +1,82 @@
+"""A build runs no chapter that it need not, and never shows a stale output."""
+
+import hashlib
+import re
+import shutil
+
+import pytest
+from nbformat.v4 import new_code_cell, new_markdown_cell
+
+from tools.contents import ROOT
+
+DATA = b"measured"
+USES_DATA = f"""from urbf_tutorial.data.downloads import Download, fetch
+import os
+try:
+    file = Download("pmlb", "set", "{hashlib.sha256(DATA).hexdigest()}")
+    print("data:", fetch(file, [os.environ["URBF_PMLB_URL"]]).read_text())
+except OSError:
+    print("data:", "simulated")"""
+
+
+def chapter(code, text="A question?", **metadata):
+    return [new_markdown_cell(f"# Title\n\n{text}"), new_code_cell(code, metadata=metadata)]
+
+
+def ran(log):
+    return sorted(re.findall(r"ran (\w+) in", log))
+
+
+def test_only_an_edit_of_code_runs_a_chapter_and_only_its_own(small_book):
+    small_book.write(one=chapter("print(6 * 7)"), two=chapter("print(7 * 111)"))
+    assert ran(small_book.build()) == ["one", "two"]
+
+    edited = chapter("print(6 * 7)", "Reworded.", tags=["hide-input"])
+    small_book.write(one=edited, two=chapter("print(8 * 111)"))
+    assert ran(small_book.build()) == ["two"]
+    assert all(part in small_book.html("one") for part in ["Reworded.", "tag_hide-input", ">42\n"])
+    assert ">888\n" in small_book.html("two")
+
+
+def test_a_change_to_the_library_or_the_data_reaches_the_page(small_book, mirror, monkeypatch):
+    library = shutil.copytree(ROOT / "urbf_tutorial", small_book.root / ".copy/urbf_tutorial")
+    monkeypatch.setenv("PYTHONPATH", str(library.parent))
+    (library / "value.csv").write_text("first value")
+    reads = "from importlib.util import find_spec\nfrom pathlib import Path\n"
+    reads += "print(Path(find_spec('urbf_tutorial').origin).with_name('value.csv').read_text())"
+    small_book.write(plain=chapter(reads), data=chapter(USES_DATA))
+    small_book.build()
+    assert "data: simulated" in small_book.html("data")
+
+    mirror.cache.mkdir(exist_ok=True)
+    (mirror.cache / "set").write_bytes(DATA)
+    assert ran(small_book.build()) == ["data"]
+    assert "data: measured" in small_book.html("data")
+
+    (library / "value.csv").write_text("other value")
+    assert ran(small_book.build()) == ["data", "plain"]
+    assert "other value" in small_book.html("plain")
+
+    monkeypatch.setenv("URBF_PMLB_DIR", str(small_book.root / ".empty"))
+    assert ran(small_book.build()) == ["data"]
+    assert "data: simulated" in small_book.html("data")
+    assert ran(small_book.build()) == []
+    monkeypatch.setenv("URBF_REQUIRE_PMLB", "1")
+    assert ran(small_book.build()) == ["data"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("cells", "cause"),
+    [
+        (chapter("assert 1 > 2, 'a false claim'"), "a false claim"),
+        (chapter("import warnings; warnings.warn('careful')"), "stderr"),
+        (chapter("1", "[Nobody (1999)](bibliography.md)"), "nobody1999"),
+    ],
+)
+def test_a_fault_fails_every_build_and_costs_no_other_chapter_its_run(small_book, cells, cause):
+    small_book.write(good=chapter("1"), bad=cells)
+    first, second = small_book.build(passes=False), small_book.build(passes=False)
+    assert cause in first
+    assert cause in second
+    assert "good" in set(ran(first)) - set(ran(second))

@@ -1,0 +1,132 @@
+"""Run the chapters side by side, and keep each run until something that it depends on changes.
+
+That is the chapter's code, the library, the installed packages, and the data that it wanted.
+"""
+
+import hashlib
+import json
+import os
+import sys
+import tempfile
+import time
+from importlib.metadata import distributions
+from importlib.util import find_spec
+from multiprocessing.pool import ThreadPool
+from pathlib import Path
+
+import joblib
+import nbformat
+import psutil
+from nbclient import NotebookClient
+from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernelError
+from nbformat import NotebookNode
+from nbformat.v4 import new_code_cell, new_notebook
+
+from tools.contents import ROOT, Book
+from tools.markup import tags
+
+# An explorable's cell need only define the dictionary `explorable`.
+EMBED = f"""
+import runpy
+runpy.run_path({str(ROOT / "tools/embed.py")!r})["embed"](**explorable)"""
+REPORT_DATA = """import json, sys
+wanted = getattr(sys.modules.get("urbf_tutorial.data.downloads"), "WANTED", {})
+sys.stdout.write(json.dumps(list(wanted.items())))
+del wanted"""
+# Chapters share the cores, and networks this small gain nothing from more threads.
+KERNEL_SETTINGS = {"TQDM_DISABLE": "1", "OMP_NUM_THREADS": "1"}
+CHAPTER_BYTES = 2**30
+
+
+def run_file(book: Book, chapter: Path) -> Path:
+    return book.root / "_build/runs" / chapter.relative_to(book.root)
+
+
+def fill_outputs(notebook: NotebookNode, file: Path) -> None:
+    """Give the code cells their outputs from a run. Tags and captions stay the notebook's own."""
+    ran = nbformat.read(file, as_version=4).cells
+    for cell, run in zip(_code_cells(notebook), ran, strict=True):
+        cell.outputs, cell.execution_count = run.outputs, run.execution_count
+
+
+def run_outdated(book: Book, timeout: int) -> None:
+    """Run every chapter that needs it. If some fail, the runs of the others are still kept."""
+    surroundings = _surroundings()
+    waiting = []
+    for chapter in book.notebooks:
+        code = _code(nbformat.read(chapter, as_version=4))
+        key = hashlib.sha256(json.dumps([surroundings, code]).encode()).hexdigest()
+        if not _is_current(file := run_file(book, chapter), key):
+            waiting.append((file, code, key, timeout))
+    room = min(joblib.cpu_count(), psutil.virtual_memory().available // CHAPTER_BYTES)
+    with ThreadPool(max(room, 1)) as pool:
+        failures = list(filter(None, pool.starmap(_run, waiting, chunksize=1)))
+    if failures:
+        sys.exit("\n".join(failures))
+
+
+def _code_cells(notebook: NotebookNode) -> list[NotebookNode]:
+    return [cell for cell in notebook.cells if cell.cell_type == "code"]
+
+
+def _code(notebook: NotebookNode) -> list[tuple[str, list[str]]]:
+    """Each code cell's source, and those of its tags that change how it runs."""
+    return [
+        (
+            cell.source + (EMBED if "explorable" in tags(cell) else ""),
+            sorted(tags(cell) & {"raises-exception", "skip-execution"}),
+        )
+        for cell in _code_cells(notebook)
+    ]
+
+
+def _surroundings() -> list[str]:
+    """What every chapter's output depends on."""
+    spec = find_spec("urbf_tutorial")  # importing it would cost seconds
+    if spec is None or spec.origin is None:
+        sys.exit("The library is not installed. Run `python tools/install.py` first.")
+    library = [file for file in Path(spec.origin).parent.rglob("*") if file.is_file()]
+    files = [file for file in sorted(library) if "__pycache__" not in file.parts]
+    files += [Path(__file__), ROOT / "tools/embed.py"]
+    packages = sorted({f"{package.name} {package.version}" for package in distributions()})
+    contents = [f"{file.name} {hashlib.sha256(file.read_bytes()).hexdigest()}" for file in files]
+    return [sys.version, *packages, *contents]
+
+
+def _is_current(file: Path, key: str) -> bool:
+    record = json.loads(file.read_bytes())["metadata"] if file.exists() else {}
+    if record.get("key") != key:
+        return False
+    if not record["wanted"]:
+        return True
+    from urbf_tutorial.data.downloads import Download
+
+    if any(Download(*download).at_hand() != got for download, got in record["wanted"]):
+        return False
+    if all(got for _, got in record["wanted"]):
+        return True
+    print(f"{file.stem} lacked some data. `python -m urbf_tutorial fetch` downloads them.")
+    return not os.getenv("URBF_REQUIRE_PMLB")
+
+
+def _run(file: Path, code: list[tuple[str, list[str]]], key: str, timeout: int) -> str | None:
+    """Run a chapter into ``file``, or return what went wrong."""
+    cells = [new_code_cell(source, metadata={"tags": own}) for source, own in code]
+    notebook = new_notebook(cells=[*cells, new_code_cell(REPORT_DATA)])
+    client = NotebookClient(notebook, timeout=timeout, record_timing=False, coalesce_streams=True)
+    start = time.monotonic()
+    try:
+        # In an empty folder, since a chapter needs only the installed package.
+        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+            client.execute(cwd=folder, env=os.environ | KERNEL_SETTINGS)
+    except (CellExecutionError, CellTimeoutError, DeadKernelError) as error:
+        return f"{file.stem} failed: {error}"
+    notebook.metadata["wanted"] = json.loads(notebook.cells.pop().outputs[0].text)
+    # A warning may be a passing one, as when matplotlib builds its font cache: run again next time.
+    warned = any(out.get("name") == "stderr" for cell in notebook.cells for out in cell.outputs)
+    notebook.metadata["key"] = None if warned else key
+    file.parent.mkdir(parents=True, exist_ok=True)
+    nbformat.write(notebook, draft := file.with_suffix(".partial"))
+    draft.replace(file)
+    print(f"ran {file.stem} in {time.monotonic() - start:.0f} s", flush=True)
+    return None

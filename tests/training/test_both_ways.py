@@ -80,7 +80,14 @@ def test_the_seed_matters_and_global_state_does_not_change(fit):
     first, again, other = (fit(m, seed=seed) for m, seed in zip(models, (1, 1, 2), strict=True))
     assert first == again != other
     assert torch.equal(torch.get_rng_state(), before)
-    assert not models[0].training
+
+
+@pytest.mark.parametrize("training", [False, True])
+def test_each_module_keeps_its_mode(fit, training):
+    model = nn.Sequential(nn.Linear(2, 1), nn.Tanh()).train(training)
+    model[1].train(not training)
+    fit(model)
+    assert [module.training for module in model.modules()] == [training, training, not training]
 
 
 def test_divergence_is_reported_and_leaves_finite_weights(fit):

@@ -10,8 +10,10 @@ from torch.testing import assert_close
 
 from urbf_tutorial import MRBF, URBF, FourierFeatures, train, train_together
 from urbf_tutorial._seeding import seeded
-from urbf_tutorial.networks import METHODS, build_network
-from urbf_tutorial.training import cohort, general, preparation, together, tuned
+from urbf_tutorial.networks import STUDIED, build_network
+from urbf_tutorial.training import preparation
+from urbf_tutorial.training.together import batched_loop, dispatch, hand_gradients, vmap_gradients
+from urbf_tutorial.training.together.workspace import Workspace
 
 
 def rows(seed, count=45):
@@ -84,11 +86,11 @@ def double_the_output(module, inputs, output):
 
 
 # Each makes member number i.
-TUNED = {
+BY_HAND = {
     f"{name}, published={published}": lambda i, name=name, published=published: build_network(
         name, 2, width=12, knob=1 + i, published=published, seed=i
     )
-    for name, method in METHODS.items()
+    for name, method in STUDIED.items()
     for published in (False, True)
     if method.first_layer
 } | {
@@ -110,7 +112,7 @@ TUNED = {
         head(URBF(2, 4)).append(nn.ReLU()), lambda m: m[3].bias.add_(1)
     ),
 }
-GENERAL = {
+BY_VMAP = {
     "tanh": lambda i: head(nn.Linear(2, 8), nn.Tanh()),
     "slopes that differ": lambda i: head(nn.Linear(2, 8), nn.LeakyReLU(0.1 * i)),
     "subclassed layer": lambda i: head(Doubled(2, 4)),
@@ -131,7 +133,7 @@ PLAIN = {
     "branching": lambda i: Branching(2, 1),
     "counting its steps": lambda i: Warming(2, 1),
 }
-CASES = TUNED | GENERAL | PLAIN
+CASES = BY_HAND | BY_VMAP | PLAIN
 
 
 def members(case, count=3, device="cpu", dtype=torch.float64):
@@ -145,9 +147,9 @@ def paths_taken(monkeypatch):
 
     def spy(members, build, *arguments):
         taken.add(build)
-        cohort.run_cohort(members, build, *arguments)
+        batched_loop.run_cohort(members, build, *arguments)
 
-    monkeypatch.setattr(together, "run_cohort", spy)
+    monkeypatch.setattr(dispatch, "run_cohort", spy)
     return taken
 
 
@@ -158,7 +160,13 @@ def test_training_equals_the_plain_loop(case, device, paths_taken):
     rates, options = [0.01, 0.003, 0.02], {"epochs": 20, "batch_size": 16, "seed": 5, "patience": 6}
     histories = train_together(models, data, held_out, learning_rate=rates, **options)
 
-    path = {tuned.Network} if case in TUNED else {general.Network} if case in GENERAL else set()
+    path = (
+        {hand_gradients.Network}
+        if case in BY_HAND
+        else {vmap_gradients.Network}
+        if case in BY_VMAP
+        else set()
+    )
     assert paths_taken == path
     for i, reference in enumerate(references):
         expected = train(reference, data[i], held_out[i], learning_rate=rates[i], **options)
@@ -199,7 +207,7 @@ def test_a_sequential_is_not_taken_for_a_list_of_models():
         train_together(head(URBF(2, 4)), rows(0), rows(1), learning_rate=0.01, epochs=1)
 
 
-@pytest.mark.parametrize("case", TUNED)
+@pytest.mark.parametrize("case", BY_HAND)
 def test_hand_written_gradients_equal_autograds(case):
     (model,) = members(case, 1)
     x, y = (torch.tensor(array) for array in rows(0))
@@ -207,13 +215,14 @@ def test_hand_written_gradients_equal_autograds(case):
     nn.functional.mse_loss(model(x)[:, 0], y).backward()
     expected = {name: p.grad for name, p in model.named_parameters() if p.requires_grad}
     with torch.no_grad():
-        network = tuned.Network([model], cohort.unflatten(cohort.flatten([model]), model))
+        weights = batched_loop.unflatten(batched_loop.flatten([model]), model)
+        network = hand_gradients.Network([model], weights, Workspace(x))
         _, gradients = network.gradients(x.T[None], y[None, None])
     found = {name: gradients[name].view_as(gradient) for name, gradient in expected.items()}
     assert_close(found, expected, rtol=1e-9, atol=1e-12)
 
 
-@pytest.mark.parametrize("name", [name for name, method in METHODS.items() if method.first_layer])
+@pytest.mark.parametrize("name", [name for name, method in STUDIED.items() if method.first_layer])
 @pytest.mark.parametrize(("width", "count"), [(64, 230), (14, 31)])
 def test_a_member_is_the_same_to_the_last_bit_whoever_trains_beside_it(name, width, count):
     def last_of(seeds):
@@ -222,7 +231,7 @@ def test_a_member_is_the_same_to_the_last_bit_whoever_trains_beside_it(name, wid
         histories = train_together(models, data, rows(99), learning_rate=0.02, epochs=8, patience=2)
         return histories[-1], [p.tolist() for p in models[-1].parameters()]
 
-    assert last_of([0]) == last_of([1, 0]) == last_of(range(cohort.CPU_GROUP + 2, -1, -1))
+    assert last_of([0]) == last_of([1, 0]) == last_of(range(batched_loop.CPU_GROUP + 2, -1, -1))
 
 
 @pytest.mark.parametrize("case", ["mlp, published=True", "tanh"])
@@ -237,9 +246,11 @@ def test_one_that_diverges_is_named_and_harms_no_other(case):
 
 
 def test_a_stopped_member_leaves_the_pass(monkeypatch):
-    sizes, gradients = [], tuned.Network.gradients
+    sizes, gradients = [], hand_gradients.Network.gradients
     monkeypatch.setattr(
-        tuned.Network, "gradients", lambda self, x, y: sizes.append(len(x)) or gradients(self, x, y)
+        hand_gradients.Network,
+        "gradients",
+        lambda self, x, y: sizes.append(len(x)) or gradients(self, x, y),
     )
     x, y = rows(0)
     held_out = [(x, y + 5), (x, -y - 5), (x, y + 5)]
@@ -266,9 +277,27 @@ def test_an_interrupt_leaves_the_best_weights_so_far(case, monkeypatch):
     assert_close(models[0].state_dict(), references[0].state_dict())
 
 
-def test_denormals_are_handled_as_before_afterwards():
-    train_together(members("ragged"), rows(0), rows(1), learning_rate=0.01, epochs=1)
-    assert torch.tensor(1e-30) * 1e-10 > 0
+@pytest.mark.parametrize("flushed", [False, True])
+def test_denormals_are_handled_as_before_afterwards(flushed):
+    if not torch.set_flush_denormal(flushed):
+        pytest.skip("this processor cannot flush denormals")
+    try:
+        train_together(members("ragged"), rows(0), rows(1), learning_rate=0.01, epochs=1)
+        assert (torch.tensor(1e-30) * 1e-10 == 0) == flushed
+    finally:
+        torch.set_flush_denormal(False)
+
+
+@pytest.mark.parametrize("name", ["mlp", "urbf", "mrbf", "ffm"])
+def test_later_steps_allocate_nothing_large(name):
+    def large_allocations(epochs):
+        models = [build_network(name, 2, seed=seed) for seed in range(8)]
+        with torch.profiler.profile(profile_memory=True) as profile:
+            train_together(models, rows(0, 140), rows(1, 200), learning_rate=0.01, epochs=epochs)
+        smallest_hidden_layer = 8 * 8 * 128 * 4
+        return sum(e.self_cpu_memory_usage >= smallest_hidden_layer for e in profile.events())
+
+    assert 0 < large_allocations(2) == large_allocations(4)
 
 
 def test_an_ordinary_module_comes_back(device):

@@ -1,4 +1,4 @@
-"""Training: the plain loop, and the same loop for many networks at once."""
+"""Training: the plain loop in loop.py, and in together/ the same for many networks at once."""
 
 from urbf_tutorial.training.history import History
 from urbf_tutorial.training.loop import predict, train

@@ -12,6 +12,7 @@ from torch.nn.utils import parameters_to_vector
 
 from urbf_tutorial.training.history import History
 from urbf_tutorial.training.preparation import Examples, Schedule, trained_parameters
+from urbf_tutorial.training.together.workspace import Workspace
 
 BETA_1, BETA_2, EPSILON = 0.9, 0.999, 1e-8  # the defaults of torch.optim.Adam
 # More members per pass save no more overhead, and push the activations out of the CPU's cache.
@@ -41,14 +42,17 @@ class Network(Protocol):
         """The errors, and each member's gradient of its mean squared error, by parameter."""
 
 
-# Makes a network from the members' models, and views (M, ...) of their trained weights by name.
-Build = Callable[[list[nn.Module], dict[str, Tensor]], Network]
+# Makes a network from the members' models, views (M, ...) of their trained weights by name, and
+# memory to work in.
+Build = Callable[[list[nn.Module], dict[str, Tensor], Workspace], Network]
 
 
 class Group:
     """The members that share a pass. ``state`` holds their weights and Adam's two moments."""
 
-    def __init__(self, members: list[Member], state: Tensor, build: Build) -> None:
+    def __init__(
+        self, members: list[Member], state: Tensor, build: Build, space: Workspace
+    ) -> None:
         self.members, self.state = members, state
         self.weights, self.mean, self.square = state
         self.gradient = torch.zeros_like(self.weights)
@@ -56,7 +60,7 @@ class Group:
         self.views = unflatten(self.weights, members[0].model)
         used = sum(view[0].numel() for view in self.views.values())
         self.padding = torch.zeros_like(self.weights[:, used:])
-        self.network = build([member.model for member in members], self.views)
+        self.network = build([member.model for member in members], self.views, space)
         # Rows come last, so that every elementwise operation runs along a batch.
         self.data = _stack([member.data for member in members])
         self.validation = _stack([member.validation for member in members])
@@ -93,10 +97,9 @@ def run_cohort(members: list[Member], build: Build, schedule: Schedule, progress
     x = members[0].data[0]
     weights = flatten([member.model for member in members])
     best = {member.model: row for member, row in zip(members, weights, strict=True)}
+    space = Workspace(weights)  # one for all groups, since they take turns
     state = torch.stack([weights, torch.zeros_like(weights), torch.zeros_like(weights)])
-    groups = _groups(members, state, build)
-    # Once it has freed a block this large, glibc stops returning each step's memory to the system.
-    torch.empty(30 * 2**20, dtype=torch.uint8)
+    groups = _groups(members, state, build, space)
     steps_per_epoch = math.ceil(len(x) / schedule.batch_size)
     try:
         with denormals_flushed():
@@ -114,7 +117,7 @@ def run_cohort(members: list[Member], build: Build, schedule: Schedule, progress
                 if not all(going):  # regroup, so that a stopped member costs nothing
                     members = [member for member, on in zip(members, going, strict=True) if on]
                     state = state[:, going]
-                    groups = _groups(members, state, build)
+                    groups = _groups(members, state, build, space)
     finally:
         for model, row_weights in best.items():
             for name, values in unflatten(row_weights[None], model).items():
@@ -149,11 +152,11 @@ def denormals_flushed() -> Iterator[None]:
         torch.set_flush_denormal(was_on)
 
 
-def _groups(members: list[Member], state: Tensor, build: Build) -> list[Group]:
+def _groups(members: list[Member], state: Tensor, build: Build, space: Workspace) -> list[Group]:
     count = math.ceil(len(members) / (CPU_GROUP if state.is_cpu else GPU_GROUP))
     size = math.ceil(len(members) / count)
     starts = range(0, len(members), size)
-    return [Group(members[i : i + size], state[:, i : i + size], build) for i in starts]
+    return [Group(members[i : i + size], state[:, i : i + size], build, space) for i in starts]
 
 
 def _stack(pairs: list[Examples]) -> Tensor:

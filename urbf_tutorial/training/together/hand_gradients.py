@@ -1,4 +1,4 @@
-"""The tuned path: the forward and backward pass of our layers, written out for M networks.
+"""Gradients by hand: the forward and backward pass of our layers, written out for M networks.
 
 Activations are laid out (member, feature, row). ``delta`` is the gradient of the loss with
 respect to a layer's output, and each ``backward`` may overwrite it.
@@ -6,13 +6,16 @@ respect to a layer's output, and each ``backward`` may overwrite it.
 
 import inspect
 import math
+from collections.abc import Callable
+from functools import partial
 
 import torch
 from torch import Tensor, nn
 
 from urbf_tutorial import layers
 from urbf_tutorial.layers import MAX_OFFSET, MIN_WIDTH, REACH
-from urbf_tutorial.training.cohort import ALIGNMENT
+from urbf_tutorial.training.together.batched_loop import ALIGNMENT
+from urbf_tutorial.training.together.workspace import Workspace
 
 Gradients = dict[str, Tensor]
 TAIL = math.exp(-0.5 * REACH**2)
@@ -21,6 +24,8 @@ HALF_LOG2_E = 0.5 / math.log(2)  # exp(−z² / 2) = 2 ** (−z² × this), and 
 
 class Step:
     """One layer of M networks, made from its stacked tensors."""
+
+    take: Callable[..., Tensor]  # Workspace.take, for this layer
 
     def forward(self, x: Tensor) -> Tensor:
         raise NotImplementedError
@@ -33,6 +38,11 @@ class Step:
         """With respect to its input. A first layer needs none."""
         raise NotImplementedError
 
+    def product(self, name: str, a: Tensor, b: Tensor) -> Tensor:
+        """``a @ b`` for each member, in the workspace."""
+        members, rows, _ = a.shape
+        return torch.bmm(a, b, out=self.take(name, members, rows, b.shape[2]))
+
 
 class Linear(Step):
     def __init__(self, weight: Tensor, bias: Tensor | None = None) -> None:
@@ -41,14 +51,14 @@ class Linear(Step):
 
     def forward(self, x: Tensor) -> Tensor:
         self.x = x
-        output = torch.bmm(self.weight, x)
+        output = self.product("output", self.weight, x)
         return output if self.bias is None else output.add_(self.bias)
 
     def gradients(self, delta: Tensor) -> Gradients:
-        return {"weight": torch.bmm(delta, self.x.mT), "bias": delta.sum(2)}
+        return {"weight": self.product("weight", delta, self.x.mT), "bias": delta.sum(2)}
 
     def backward(self, delta: Tensor) -> Tensor:
-        return torch.bmm(self.transposed, delta)
+        return self.product("delta", self.transposed, delta)
 
 
 class ReLU(Step):
@@ -70,9 +80,11 @@ class URBF(Step):
 
     def forward(self, x: Tensor) -> Tensor:
         self.inverse = self.widths.abs().clamp_min_(MIN_WIDTH).reciprocal_()
-        z = x.clamp(-MAX_OFFSET, MAX_OFFSET).index_select(1, self.input_index)
+        shape = *self.widths.shape, x.shape[2]
+        z, exponent = self.take("z", *shape), self.take("output", *shape)
+        torch.index_select(x.clamp(-MAX_OFFSET, MAX_OFFSET), 1, self.input_index, out=z)
         self.z = z.sub_(self.centers).mul_(self.inverse.unsqueeze(2))
-        self.output = _bell(torch.addcmul(self.zero, z, z, value=-HALF_LOG2_E))
+        self.output = _bell(torch.addcmul(self.zero, z, z, value=-HALF_LOG2_E, out=exponent))
         return self.output
 
     def gradients(self, delta: Tensor) -> Gradients:
@@ -89,11 +101,14 @@ class MRBF(Step):
 
     def forward(self, x: Tensor) -> Tensor:
         self.x = x.clamp(-MAX_OFFSET, MAX_OFFSET)
-        offsets = (self.x[:, d, None] - self.centers[:, :, d, None] for d in range(x.shape[1]))
-        self.squared = next(offsets).square_()
-        for offset in offsets:
+        shape = *self.betas.shape, x.shape[2]
+        self.squared, scratch = self.take("squared", *shape), self.take("output", *shape)
+        torch.sub(self.x[:, 0, None], self.centers[:, :, 0, None], out=self.squared).square_()
+        for d in range(1, x.shape[1]):
+            offset = torch.sub(self.x[:, d, None], self.centers[:, :, d, None], out=scratch)
             self.squared.addcmul_(offset, offset)
-        self.output = _bell(self.squared * (-HALF_LOG2_E * self.betas.abs()[:, :, None]))
+        factor = -HALF_LOG2_E * self.betas.abs()[:, :, None]
+        self.output = _bell(torch.mul(self.squared, factor, out=scratch))
         return self.output
 
     def gradients(self, delta: Tensor) -> Gradients:
@@ -114,7 +129,8 @@ class FourierFeatures(Step):
         self.phases = amplitudes.new_tensor([math.pi / 2, 0] * amplitudes.shape[1])[:, None]
 
     def forward(self, x: Tensor) -> Tensor:
-        return torch.bmm(self.frequencies, x).add_(self.phases).sin_().mul_(self.amplitudes)
+        angles = self.product("output", self.frequencies, x)
+        return angles.add_(self.phases).sin_().mul_(self.amplitudes)
 
 
 def _bell(exponent: Tensor) -> Tensor:
@@ -133,7 +149,9 @@ STEPS: dict[type, type[Step]] = {
 class Network:
     """The layers in order, and backpropagation through them."""
 
-    def __init__(self, models: list[nn.Module], weights: dict[str, Tensor]) -> None:
+    def __init__(
+        self, models: list[nn.Module], weights: dict[str, Tensor], space: Workspace
+    ) -> None:
         states = [model.state_dict() for model in models]
         tensors = {
             name: weights[name] if name in weights else torch.stack([s[name] for s in states])
@@ -142,9 +160,12 @@ class Network:
         self.steps = []
         for prefix, module in models[0].named_children():
             own = {name: tensors[f"{prefix}.{name}"] for name in module.state_dict()}
-            self.steps.append((prefix, STEPS[type(module)](**own)))
+            step = STEPS[type(module)](**own)
+            step.take = partial(space.take, prefix)
+            self.steps.append((prefix, step))
         self.first_trained = next(iter(weights)).split(".")[0]
 
+    @torch.inference_mode()
     def errors(self, x: Tensor, y: Tensor) -> Tensor:
         # Rows of zeros, which get no error, give every member's activations the same alignment.
         rows = x.shape[2]

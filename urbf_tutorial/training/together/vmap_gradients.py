@@ -1,4 +1,4 @@
-"""The general path: any module, batched by ``torch.vmap`` and differentiated by autograd."""
+"""Gradients of any module, batched by ``torch.vmap`` and differentiated by autograd."""
 
 import copy
 
@@ -12,7 +12,10 @@ from urbf_tutorial.training.preparation import Examples, modes_restored, trained
 class Network:
     """Runs the first model's code on the stacked tensors of all models."""
 
-    def __init__(self, models: list[nn.Module], weights: dict[str, Tensor]) -> None:
+    def __init__(
+        self, models: list[nn.Module], weights: dict[str, Tensor], space: object = None
+    ) -> None:
+        # Autograd allocates for itself, so the workspace goes unused.
         self.template = models[0]
         self.weights = {name: view.detach().requires_grad_() for name, view in weights.items()}
         each = [tensors_of(model) for model in models]

@@ -1,4 +1,4 @@
-"""Train many networks of one architecture in one batched pass."""
+"""``train_together``: check the models, and send each down the fastest path that suits it."""
 
 import warnings
 from collections import defaultdict
@@ -9,8 +9,6 @@ from torch import nn
 
 from urbf_tutorial import _checks
 from urbf_tutorial._checks import Numbers
-from urbf_tutorial.training import general, tuned
-from urbf_tutorial.training.cohort import Member, run_cohort
 from urbf_tutorial.training.history import History
 from urbf_tutorial.training.loop import run_loop
 from urbf_tutorial.training.preparation import (
@@ -22,6 +20,8 @@ from urbf_tutorial.training.preparation import (
     describe,
     trained_parameters,
 )
+from urbf_tutorial.training.together import hand_gradients, vmap_gradients
+from urbf_tutorial.training.together.batched_loop import Member, run_cohort
 
 
 def train_together(
@@ -81,11 +81,11 @@ def train_together(
     for member in members:
         x, x_val = member.data[0], member.validation[0]
         check_shapes(member.model, x, x_val)
-        path = tuned if tuned.accepts(member.model) else general
+        path = hand_gradients if hand_gradients.accepts(member.model) else vmap_gradients
         cohorts[path, path.signature(member.model), x.shape, x_val.shape].append(member)
 
     for (path, *_), cohort in cohorts.items():
-        if path is tuned or general.accepts(cohort[0].model, cohort[0].data):
+        if path is hand_gradients or vmap_gradients.accepts(cohort[0].model, cohort[0].data):
             run_cohort(cohort, path.Network, schedule, progress)
         else:
             for m in cohort:

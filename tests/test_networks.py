@@ -4,12 +4,12 @@ import torch
 from sklearn.svm import SVR
 from torch import nn
 
-from urbf_tutorial.networks import METHODS, Method, build_network
+from urbf_tutorial.networks import METHODS, STUDIED, Method, build_network
 
 NETWORKS = [name for name, method in METHODS.items() if method.first_layer]
 
 
-@pytest.mark.parametrize("name", NETWORKS)
+@pytest.mark.parametrize("name", [name for name in NETWORKS if name in STUDIED])
 @pytest.mark.parametrize("published", [False, True])
 def test_every_network_has_the_studys_layers(name, published):
     network = build_network(name, 2, published=published)
@@ -51,16 +51,16 @@ def test_the_default_svr_is_scikit_learns():
     np.testing.assert_allclose(ours.predict(x), SVR().fit(x, y).predict(x))
 
 
-def test_methods_have_equal_budgets_and_their_own_look():
-    methods = METHODS.values()
+def test_the_studied_methods_have_equal_budgets_and_their_own_look():
+    methods = STUDIED.values()
     assert {len(method.knobs) * len(method.rates) for method in methods} == {10}
-    assert len({m.color for m in methods}) == len({m.marker for m in methods}) == 9
+    assert len({m.color for m in methods}) == len({m.marker for m in methods}) == len(methods)
 
 
 @pytest.mark.parametrize(
     ("call", "message"),
     [
-        (lambda: build_network("rbf", 2), "expected one of mlp, urbf, .*; got 'rbf'"),
+        (lambda: build_network("rbf", 2), "expected one of .*urbf, .*; got 'rbf'"),
         (lambda: build_network("svr", 2), "expected a network, got 'svr'"),
         (lambda: build_network("urbf", 5, width=4), "width .* at least 5, got 4"),
         (lambda: build_network("mlp", 2, low=1), "low < high"),

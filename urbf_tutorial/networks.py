@@ -4,6 +4,7 @@ import threading
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from typing import Literal
 
 import numpy as np
 import torch
@@ -17,7 +18,7 @@ from urbf_tutorial._checks import Array
 from urbf_tutorial._seeding import seeded
 from urbf_tutorial.layers import MRBF, URBF, FourierFeatures, unit_grid
 
-__all__ = ["METHODS", "Design", "Method", "build_network", "get_method"]
+__all__ = ["METHODS", "STUDIED", "Design", "Method", "build_network", "get_method"]
 
 HIDDEN_UNITS = (32, 16, 8)
 _BUILDING = threading.Lock()  # layers draw from torch's one generator, which all threads share
@@ -46,10 +47,16 @@ class Method:
         knobs: The values of the knob that tuning tries.
         default_knob: The value when nothing is tuned.
         rates: The learning rates that tuning tries (C for SVR), the default first.
+        rate_name: What figures call the rate.
+        published_knobs: The knobs that the paper's protocol tries, if more than the default.
         first_layer: Makes the modules that come before the shared ReLU layers.
         regressor: Makes a scikit-learn estimator from training inputs, knob, rate and seed.
         color: Its colour in every figure.
         marker: Its matplotlib marker in every figure.
+        role: Its part in the stored studies and their verdict. The paper's claims are about the
+            ``"subject"``, which meets each ``"rival"`` but not its own ``"variant"``. The
+            ``"main rival"`` is also the one that it should be easier to train than. Leave this
+            out of a new method, which then runs only when asked for by name.
     """
 
     name: str
@@ -58,10 +65,13 @@ class Method:
     knobs: tuple[float, ...]
     default_knob: float
     rates: tuple[float, ...] = (0.01, 0.001)
+    rate_name: str = "rate"
+    published_knobs: tuple[float, ...] = ()
     first_layer: Callable[[Design], list[nn.Module]] | None = None
     regressor: Callable[[Array, float, float, int], BaseEstimator] | None = None
     color: str = "#000000"
     marker: str = "*"
+    role: Literal["subject", "variant", "rival", "main rival"] | None = None
 
     def __post_init__(self) -> None:
         if (self.first_layer is None) == (self.regressor is None):
@@ -120,32 +130,43 @@ def _boosting(x: Array, knob: float, rate: float, seed: int) -> BaseEstimator:
 
 _URBF = partial(Method, knob_name="σ / spacing", knobs=(1, 2, 4, 8, 16), default_knob=2)
 _MRBF = partial(Method, knob_name="σ / spacing", knobs=(0.25, 0.5, 1, 2, 4), default_knob=2)
-_FOURIER = partial(Method, knob_name="scale", knobs=(0.1, 0.3, 1, 2, 4), default_knob=1)
+_FOURIER = partial(
+    Method,
+    knob_name="scale",
+    knobs=(0.1, 0.3, 1, 2, 4),
+    default_knob=1,
+    published_knobs=(0.1, 1, 10),
+)
 
 # The colours are Okabe and Ito's, and a wine red; relatives share a hue.
 # fmt: off
 METHODS: dict[str, Method] = {method.name: method for method in [
-    Method(name="mlp", label="MLP", first_layer=_mlp, color="#555555", marker="s",
+    Method(name="mlp", label="MLP", first_layer=_mlp, color="#555555", marker="s", role="rival",
            knob_name="input gain", knobs=(0.3, 1, 3, 10, 30), default_knob=1),
     _URBF(name="urbf", label="U-RBF", first_layer=partial(_urbf, trainable=True),
-          color="#D55E00", marker="o"),
+          color="#D55E00", marker="o", role="subject"),
     _URBF(name="urbf_fixed", label="U-RBF, fixed", first_layer=partial(_urbf, trainable=False),
-          color="#E69F00", marker=">"),
+          color="#E69F00", marker=">", role="variant"),
     _MRBF(name="mrbf", label="M-RBF", first_layer=partial(_mrbf, trainable=True),
-          color="#882255", marker="D"),
+          color="#882255", marker="D", role="rival"),
     _MRBF(name="mrbf_fixed", label="M-RBF, fixed", first_layer=partial(_mrbf, trainable=False),
-          color="#CC79A7", marker="d"),
+          color="#CC79A7", marker="d", role="rival"),
     _FOURIER(name="ffm", label="Fourier", first_layer=partial(_fourier, axis_aligned=False),
-             color="#0072B2", marker="^"),
+             color="#0072B2", marker="^", role="main rival"),
     _FOURIER(name="uffm", label="Fourier, per axis",
-             first_layer=partial(_fourier, axis_aligned=True), color="#56B4E9", marker="v"),
-    Method(name="svr", label="SVR", regressor=_svr, color="#000000", marker="X",
-           knob_name="γ / default", knobs=(0.1, 0.3, 1, 10, 100), default_knob=1, rates=(1, 10)),
+             first_layer=partial(_fourier, axis_aligned=True),
+             color="#56B4E9", marker="v", role="rival"),
+    Method(name="svr", label="SVR", regressor=_svr, color="#000000", marker="X", role="rival",
+           knob_name="γ / default", knobs=(0.1, 0.3, 1, 10, 100), default_knob=1,
+           rates=(1, 10), rate_name="C"),
     Method(name="gradient_boosting", label="Gradient boosting", regressor=_boosting,
-           color="#009E73", marker="P",
+           color="#009E73", marker="P", role="rival",
            knob_name="depth", knobs=(2, 3, 5, 7, 10), default_knob=3, rates=(0.1, 0.3)),
 ]}
 # fmt: on
+
+# The methods that the stored studies ran, and that a study runs by default.
+STUDIED = {name: method for name, method in METHODS.items() if method.role}
 
 
 def get_method(method: str | Method) -> Method:

@@ -17,7 +17,7 @@ from torch import nn
 from urbf_tutorial import predict, train
 from urbf_tutorial.__main__ import main
 from urbf_tutorial.data import field_seed, split, white_noise
-from urbf_tutorial.networks import METHODS, Method, build_network
+from urbf_tutorial.networks import STUDIED, Method, build_network
 from urbf_tutorial.study import results_file, run_study, runner
 from urbf_tutorial.study.protocols import PROTOCOLS
 from urbf_tutorial.study.tasks import STUDIES
@@ -53,8 +53,8 @@ def test_a_published_row_is_what_the_plain_loop_gives():
 
 def test_the_grids_and_limits_of_the_protocols():
     published, fair = PROTOCOLS["published"], PROTOCOLS["fair"]
-    assert [len(published.grid(m)) for m in METHODS.values()] == [3, 3, 3, 3, 3, 9, 9, 1, 1]
-    assert {len(fair.grid(method)) for method in METHODS.values()} == {10}
+    assert [len(published.grid(m)) for m in STUDIED.values()] == [3, 3, 3, 3, 3, 9, 9, 1, 1]
+    assert {len(fair.grid(method)) for method in STUDIED.values()} == {10}
     assert [fair.epochs(rows, 1000) for rows in (614, 4800)] == [1000, 263]
     assert (published.epochs(4800, 1000), published.patience, fair.patience) == (1000, None, 100)
 
@@ -64,6 +64,8 @@ def test_the_published_range_is_shared_and_can_miss_the_minimum(real_pmlb):
     x, _ = task.load(0)
     assert task.published_range() == (1.2 * x.min(), 1.2 * x.max())
     assert task.width == 64
+    geyser = STUDIES["pmlb"]["712_chscase_geyser1"]
+    assert geyser.published_range()[0] > geyser.load(0)[0].min()
 
 
 def test_the_true_basis_is_exact_until_the_modes_outnumber_the_rows():
@@ -74,9 +76,15 @@ def test_the_true_basis_is_exact_until_the_modes_outnumber_the_rows():
     assert (rows.test_mse == rows.mean_mse)[rows.method == "mean"].all()
 
 
+@pytest.fixture(scope="module")
+def unbroken(tmp_path_factory):
+    out = tmp_path_factory.mktemp("unbroken") / "whole.csv"
+    return small(out=out), out.read_bytes()
+
+
 @pytest.mark.parametrize("writes", range(9))
-def test_a_study_stopped_at_any_write_resumes_to_the_same_file(tmp_path, monkeypatch, writes):
-    expected = small(out=tmp_path / "whole.csv")
+def test_a_study_stopped_at_any_write_resumes_alike(tmp_path, monkeypatch, writes, unbroken):
+    expected, content = unbroken
     left, real_replace, real_job, jobs = [writes], results_file._replace, runner.run_job, []
 
     def failing(path, content):
@@ -90,14 +98,15 @@ def test_a_study_stopped_at_any_write_resumes_to_the_same_file(tmp_path, monkeyp
     with pytest.raises(KeyboardInterrupt):
         small(out=tmp_path / "broken.csv")
     pd.testing.assert_frame_equal(small(out=tmp_path / "broken.csv"), expected, check_exact=True)
-    assert (tmp_path / "broken.csv").read_bytes() == (tmp_path / "whole.csv").read_bytes()
+    assert (tmp_path / "broken.csv").read_bytes() == content
     assert len(jobs) <= 4 + 1  # only the job in hand is done twice
 
 
+@pytest.mark.slow  # three more processes import torch
 def test_a_killed_process_resumes_with_another_number_of_jobs(tmp_path):
     out = tmp_path / "killed.csv"
     arguments = ["study", "white-noise", "--protocol", "fair", "--out", str(out), "--epochs", "40"]
-    arguments += ["--repetitions", "2", "--tasks", "width=16", "--methods", *list(METHODS)[:7]]
+    arguments += ["--repetitions", "2", "--tasks", "width=16", "--methods", *list(STUDIED)[:7]]
     with subprocess.Popen(
         [sys.executable, "-m", "urbf_tutorial", *arguments, "--jobs", "1"]
     ) as run:
@@ -106,18 +115,28 @@ def test_a_killed_process_resumes_with_another_number_of_jobs(tmp_path):
         run.kill()
     assert 0 < pd.read_csv(out).method.nunique() < 7
     main([*arguments, "--jobs", "2"])
-    small(out=tmp_path / "whole.csv", tasks=["width=16"], methods=list(METHODS)[:7], epochs=40)
+    small(out=tmp_path / "whole.csv", tasks=["width=16"], methods=list(STUDIED)[:7], epochs=40)
     assert out.read_bytes() == (tmp_path / "whole.csv").read_bytes()
     first, second = json.loads(out.with_suffix(".json").read_text())["runs"]
     assert "torch" in first["versions"]
     assert second["command"].endswith("--jobs 2")
 
 
-def test_another_joblib_backend_gives_the_same_rows():
-    expected, threads, state = small(), torch.get_num_threads(), torch.get_rng_state()
+@pytest.fixture
+def three_threads():
+    """The tests may start with one thread, and then a missing restore would not show."""
+    before = torch.get_num_threads()
+    torch.set_num_threads(3)
+    yield
+    torch.set_num_threads(before)
+
+
+def test_another_joblib_backend_gives_the_same_rows(three_threads):
+    state = torch.get_rng_state()
+    expected = small()
     with parallel_config(backend="threading"):
         pd.testing.assert_frame_equal(small(jobs=2), expected, check_exact=True)
-    assert torch.get_num_threads() == threads
+    assert torch.get_num_threads() == 3
     assert torch.equal(torch.get_rng_state(), state)
 
 
@@ -222,11 +241,12 @@ def test_bad_arguments_write_nothing(tmp_path, monkeypatch, change, message):
     assert contents(tmp_path) == {}
 
 
-def test_the_recorded_command_resumes_the_study_or_says_that_none_can(tmp_path, monkeypatch):
+def test_the_recorded_command_repeats_the_study_or_says_that_none_can(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     small(out="my results.csv", methods=["svr"])
     before = Path("my results.csv").read_bytes()
     (run,) = json.loads(Path("my results.json").read_text())["runs"]
+    Path("my results.csv").unlink()  # so that a command which does nothing cannot pass
     main(shlex.split(run["command"])[3:])
     assert Path("my results.csv").read_bytes() == before
 

@@ -8,8 +8,15 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from urbf_tutorial.data import pmlb_sets
-from urbf_tutorial.networks import METHODS
-from urbf_tutorial.study import choose, contests, expected_loss_by_budget, ratio_interval, verdicts
+from urbf_tutorial.networks import STUDIED
+from urbf_tutorial.study import (
+    choose,
+    contests,
+    expected_loss_by_budget,
+    load_results,
+    ratio_interval,
+    verdicts,
+)
 from urbf_tutorial.study.verdict import decide
 
 
@@ -86,7 +93,7 @@ def invented(tasks, level, slope):
             level(task, name) * slope(name) ** (k - 1),
         )
         for task in tasks
-        for name, method in METHODS.items()
+        for name, method in STUDIED.items()
         for r in range(3)
         for k in (1, 2)
     ]
@@ -108,3 +115,41 @@ def test_contests_recover_planted_effects_from_the_measured_sets_alone():
     table = contests(noise, invented(pmlb_sets().index, on_tables, slope), "fair")
     assert table.value.tolist() == pytest.approx([0.25] * 7 + [2] * 5 + [0.25, 0.5, 2, 0.5])
     assert verdicts(table).verdict.tolist() == ["holds", "does not hold", "holds in part"]
+
+
+@pytest.fixture(scope="module")
+def stored():
+    return load_results("white-noise", "fair"), load_results("pmlb", "fair")
+
+
+@pytest.mark.parametrize(
+    ("methods", "claims"),
+    [(["urbf", "mlp", "svr"], [1, 1, 2]), (["urbf", "ffm", "mean"], [1, 2, 3, 3, 3, 3])],
+)
+def test_some_methods_give_the_contests_among_them(stored, methods, claims):
+    some = contests(*(rows[rows.method.isin(methods)] for rows in stored), "fair")
+    assert some.index.get_level_values("claim").tolist() == claims
+    pd.testing.assert_frame_equal(some, contests(*stored, "fair").loc[some.index])
+    assert verdicts(some).contests.sum() == len(claims)
+
+
+@pytest.mark.parametrize(
+    ("kept", "message"),
+    [
+        ("method != 'urbf'", "on white noise for urbf and at least one of .*; got mlp, urbf_fixed"),
+        ("method == 'urbf'", "at least one of mlp, .*; got urbf$"),
+        ("task == 'cutoff=1'", "on measured tables .*; got none"),
+        ("repetition == 0", "at least two repetitions"),
+        ("task in ['cutoff=1', '210_cloud']", "at least two tasks"),
+        ("method != 'mlp' or task != 'cutoff=1'", "urbf and mlp on the same .* got 110 and 100"),
+        ("learning_rate != 0.01", "at their defaults too; got 0 and 0"),
+    ],
+)
+def test_results_that_cannot_hold_a_contest_are_refused(stored, kept, message):
+    with pytest.raises(ValueError, match=message):
+        contests(*(rows.query(kept) for rows in stored), "fair")
+
+
+def test_results_of_another_protocol_are_refused(stored):
+    with pytest.raises(ValueError, match="under 'published', got a table without published_loss"):
+        contests(*stored, "published")

@@ -1,6 +1,7 @@
 """Figures that compare methods. They take tables with a ``method`` column."""
 
-from collections.abc import Collection, Mapping
+import math
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -23,17 +24,31 @@ def look(method: str, **changes: Any) -> dict[str, Any]:
     return {"label": method.replace("_", " "), "color": "#888888", "marker": "*"} | changes
 
 
+def dot_rows(
+    ax: Axes,
+    rows: Sequence[tuple[dict[str, Any], Any]],
+    mark_mean: Callable[[Axes, int, Any, dict[str, Any]], None],
+    **changes: Any,
+) -> None:
+    """For each pair of a look and some losses, a labelled row of dots, and a mark for its mean."""
+    for place, (marks, losses) in enumerate(rows):
+        ax.plot(losses, np.full(len(losses), place), ls="", **marks | changes)
+        mark_mean(ax, place, losses, marks)
+    ax.set_yticks(range(len(rows)), [marks["label"] for marks, _ in rows])
+    ax.set(ylim=(len(rows) - 0.5, -0.5), xlabel="test MSE")
+    ax.grid(axis="y")
+
+
 def dots(results: pd.DataFrame, ax: Axes | None = None, *, column: str = "test_mse") -> Axes:
     """One line per method: a small mark for each row of ``results``, a large one for the mean."""
-    groups = results.groupby("method", sort=False)[column]
-    ax = ax or panels(height=0.9 + 0.27 * groups.ngroups)
-    for place, (method, values) in enumerate(groups):
-        ax.plot(values, np.full(len(values), place), ls="", **look(method, alpha=0.4, ms=4))
-        ax.plot(values.mean(), place, **look(method, ms=9, markeredgecolor="black", mew=0.6))
-    ax.set_yticks(range(groups.ngroups), [look(method)["label"] for method, _ in groups])
-    ax.set(ylim=(groups.ngroups - 0.5, -0.5), xlabel="test MSE")
-    ax.grid(axis="y")
+    rows = [(look(name), values) for name, values in results.groupby("method", sort=False)[column]]
+    ax = ax or panels(height=0.9 + 0.27 * len(rows))
+    dot_rows(ax, rows, _large_mark, alpha=0.4, ms=4)
     return ax
+
+
+def _large_mark(ax: Axes, place: int, losses: pd.Series, marks: dict[str, Any]) -> None:
+    ax.plot(losses.mean(), place, **marks, ms=9, markeredgecolor="black", mew=0.6)
 
 
 def lines(table: pd.DataFrame, ax: Axes, *, xlabel: str, log_x: bool = True) -> None:
@@ -78,7 +93,7 @@ def ratio_table(table: pd.DataFrame, ax: Axes, *, label: str, most: float = 4) -
         colour = "white" if ratio > most**0.6 else "black"
         text = f"{ratio:.2f}" if ratio < 10 else f"{ratio:.0f}"
         ax.text(column, row, text, color=colour, ha="center", va="center", fontsize=8)
-    names = [look(method)["label"].replace(", ", ",\n").replace("t b", "t\nb") for method in table]
+    names = [look(method)["label"].replace(" ", "\n", 1) for method in table]
     ax.set_xticks(range(len(names)), names, fontsize=8)
     ax.set_yticks(range(len(table)), table.index, fontsize=8)
     ax.xaxis.tick_top()
@@ -119,6 +134,7 @@ def sweeps(tables: Mapping[str, pd.DataFrame], *, ylabel: str) -> None:
 
 
 def ticks_at(axis: Axis, values: Collection[float]) -> None:
+    """Put ticks at these values, and nowhere else."""
     axis.set_ticks(list(values), [f"{value:g}" for value in values])
     axis.set_ticks([], minor=True)
 
@@ -135,12 +151,15 @@ def before_and_after(before: pd.Series, after: pd.Series, ax: Axes) -> None:
 
 
 def knob_profiles(tables: Mapping[str, pd.DataFrame], *, ylabel: str) -> None:
-    """A panel for each of the nine methods, from its table of knobs by rates."""
-    axes = panels(3, 3, height=5.6, sharey=True)
-    for ax, (name, table) in zip(axes.flat, tables.items(), strict=True):
+    """A panel for each method, three to a row, from its table of knobs by rates."""
+    rows = math.ceil(len(tables) / 3)
+    axes = panels(3, rows, height=5.6 * (rows / 3), sharey=True).ravel()
+    for ax in axes[len(tables) :]:
+        ax.remove()
+    for ax, (name, table) in zip(axes, tables.items(), strict=False):
         method = METHODS[name]
         for rate, line in zip(method.rates, ["-", "--"], strict=True):
-            label = f"{'C' if name == 'svr' else 'rate'} {rate:g}"
+            label = f"{method.rate_name} {rate:g}"
             ax.loglog(table[rate], **look(name, label=label, linestyle=line, markersize=3.5))
         ax.axvline(method.default_knob, color="black", linestyle=":", linewidth=1)
         ax.set(title=method.label, xlabel=method.knob_name)

@@ -1,13 +1,14 @@
 """Chapter 10: the test errors of a few rivals, repetition by repetition."""
 
 from collections.abc import Mapping
+from typing import Any
 
-import numpy as np
+from matplotlib.axes import Axes
 from scipy.stats import gmean
 
 from urbf_tutorial._checks import Array
 from urbf_tutorial.plots.common import panels
-from urbf_tutorial.plots.comparisons import look, plain_numbers
+from urbf_tutorial.plots.comparisons import dot_rows, look, plain_numbers
 
 
 def dots(cases: Mapping[str, Mapping[str, Array]]) -> None:
@@ -20,22 +21,21 @@ def dots(cases: Mapping[str, Mapping[str, Array]]) -> None:
     names = list(next(iter(cases.values())))
     height = 0.9 + 0.33 * len(names)
     axes = panels(len(cases), height=height, sharex=True, sharey=True, squeeze=False)[0]
-    labels = []
-    for row, name in enumerate(names):
-        method, comma, note = name.partition(",")
-        marks = look(method)
-        labels.append(marks["label"] + comma + note)
-        for ax, rivals in zip(axes, cases.values(), strict=True):
-            errors, mean = rivals[name], gmean(rivals[name])
-            ax.plot(errors, np.full(len(errors), row), linestyle="", alpha=0.6, **marks)
-            ax.vlines(mean, row - 0.35, row + 0.35, color=marks["color"])
-            place = {"va": "center", "transform": ax.get_yaxis_transform()}
-            ax.text(1.02, row, f"{mean:#.2g}    ", **place)
-    for ax, title in zip(axes, cases, strict=True):
-        ax.set(title=title, xlabel="test MSE", xscale="log", ylim=(len(names) - 0.5, -0.5))
-        ax.set_yticks(range(len(names)), labels)
-        ax.grid(axis="y")
+    for ax, (title, rivals) in zip(axes, cases.items(), strict=True):
+        ax.set(title=title, xscale="log")
+        dot_rows(ax, [(_look(name), rivals[name]) for name in names], _bar_and_number, alpha=0.6)
         ax.tick_params(axis="y", length=0)
     for ax in axes[1:]:
         ax.spines["left"].set_visible(False)  # or the numbers would read as its labels
     plain_numbers(axes[0].xaxis)
+
+
+def _look(name: str) -> dict[str, Any]:
+    method, comma, note = name.partition(",")
+    return look(method, label=look(method)["label"] + comma + note)
+
+
+def _bar_and_number(ax: Axes, place: int, losses: Array, marks: dict[str, Any]) -> None:
+    mean = gmean(losses)
+    ax.vlines(mean, place - 0.35, place + 0.35, color=marks["color"])
+    ax.text(1.02, place, f"{mean:#.2g}    ", va="center", transform=ax.get_yaxis_transform())

@@ -2,14 +2,16 @@
 
 import itertools
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from urbf_tutorial.networks import Method
+from urbf_tutorial.study.ablation import ABLATION_METHODS, ABLATION_TASKS, CHANGES
+
+__all__ = ["ABLATION_METHODS", "ABLATION_TASKS", "BATCH_SIZE", "PROTOCOLS", "Protocol"]
 
 BATCH_SIZE = 128
 PUBLISHED_RATES = (0.01, 0.001, 0.0001)
-PUBLISHED_SCALES = (0.1, 1, 10)
-FOURIER = ("ffm", "uffm")
 
 
 @dataclass(frozen=True)
@@ -38,8 +40,7 @@ class Protocol:
             return list(itertools.product(method.knobs, method.rates))
         if method.regressor:
             return [(method.default_knob, method.rates[0])]
-        knobs: tuple[float, ...]
-        knobs = PUBLISHED_SCALES if method.name in FOURIER else (method.default_knob,)
+        knobs = method.published_knobs or (method.default_knob,)
         knobs = method.knobs if method.name in self.tuned else knobs
         return list(itertools.product(knobs, PUBLISHED_RATES))
 
@@ -55,34 +56,11 @@ class Protocol:
         return 100 if self.fair else None
 
 
-_NO_RELU = Protocol(corrected=FOURIER)
-_SCALES = replace(_NO_RELU, tuned=FOURIER)
-_SCALING = replace(_SCALES, scaled=True)
-PROTOCOLS = {
-    "published": Protocol(),
-    "fair": Protocol(fair=True, scaled=True),
-    # The ablation. Each step makes one more change than the step before.
-    "ablation-relu": _NO_RELU,
-    "ablation-scales": _SCALES,
-    "ablation-scaling": _SCALING,
-    "ablation-widths": replace(_SCALING, tuned=(*FOURIER, "urbf")),
-}
+def _ablation() -> Iterator[tuple[str, Protocol]]:
+    protocol = Protocol()
+    for name, change in CHANGES.items():
+        protocol = replace(protocol, **change)
+        yield name, protocol
 
-# What the ablation reruns at each step: the methods that the step changes.
-ABLATION_METHODS = {
-    "ablation-relu": ["ffm"],
-    "ablation-scales": ["ffm"],
-    "ablation-scaling": ["mlp", "urbf", "ffm", "svr", "gradient_boosting"],
-    "ablation-widths": ["urbf"],
-}
-# A smooth and a detailed field, and every measured set with 101 to 349 rows.
-ABLATION_TASKS = {
-    "white-noise": ["cutoff=2", "cutoff=8"],
-    "pmlb": [
-        "210_cloud",
-        "663_rabe_266",
-        "678_visualizing_environmental",
-        "690_visualizing_galaxy",
-        "712_chscase_geyser1",
-    ],
-}
+
+PROTOCOLS = {"published": Protocol(), "fair": Protocol(fair=True, scaled=True)} | dict(_ablation())

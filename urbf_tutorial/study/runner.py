@@ -12,7 +12,7 @@ from joblib import Parallel, delayed
 from tqdm import tqdm
 
 from urbf_tutorial import _checks
-from urbf_tutorial.networks import METHODS, Method
+from urbf_tutorial.networks import METHODS, STUDIED, Method
 from urbf_tutorial.study.fitting import Job, run_job
 from urbf_tutorial.study.protocols import PROTOCOLS
 from urbf_tutorial.study.references import REFERENCES, Reference
@@ -41,7 +41,7 @@ def run_study(
         out: A ``.csv`` file to save to as the study goes. The same call resumes it.
         tasks: Names such as ``"cutoff=4"`` or ``"192_vineyard"``; by default, all.
         methods: Names, or :class:`~urbf_tutorial.networks.Method` objects of your own; by default
-            all nine, and under ``"fair"`` the reference models too.
+            those of the stored studies, and under ``"fair"`` the reference models too.
         epochs: The most that a network trains for.
         repetitions: How many, if not the protocol's number.
         jobs: Processes, as joblib counts them: -1 is one per core. The rows do not depend on it.
@@ -91,8 +91,9 @@ def plan_study(
     wanted = {_checks.known("task", name, all_tasks) for name in tasks or all_tasks}
 
     built_in: list[Method | Reference] = [*METHODS.values(), *REFERENCES[study]]
-    default = built_in if rules.fair else list(METHODS.values())
-    chosen = _in_order(methods, built_in) if methods else default
+    # Not all of METHODS, or a new entry would stop the same command from resuming an older file.
+    default = [*STUDIED, *(reference.name for reference in REFERENCES[study] if rules.fair)]
+    chosen = _in_order(methods or default, built_in)
     repetitions = rules.repetitions(study) if repetitions is None else repetitions
     repetitions, epochs = _checks.whole("repetitions", repetitions), _checks.whole("epochs", epochs)
     return [

@@ -8,11 +8,13 @@ import numpy as np
 import pandas as pd
 
 from urbf_tutorial.data import pmlb_sets
-from urbf_tutorial.networks import METHODS
+from urbf_tutorial.networks import METHODS, STUDIED
 from urbf_tutorial.study.statistics import RUN, Ratio, choose, ratio_interval
 
-DEEP_RIVALS = ["mlp", "mrbf", "mrbf_fixed", "ffm", "uffm"]
-RIVALS = [*DEEP_RIVALS, "svr", "gradient_boosting"]
+(SUBJECT,) = (name for name, method in STUDIED.items() if method.role == "subject")
+(MAIN_RIVAL,) = (name for name, method in STUDIED.items() if method.role == "main rival")
+RIVALS = [name for name, method in STUDIED.items() if method.role in ("rival", "main rival")]
+DEEP_RIVALS = [name for name in RIVALS if STUDIED[name].first_layer]
 
 
 def decide(wins: int, losses: int, contests: int, *, superlative: bool) -> str:
@@ -25,8 +27,19 @@ def decide(wins: int, losses: int, contests: int, *, superlative: bool) -> str:
 
 
 def contests(noise: pd.DataFrame, tables: pd.DataFrame, protocol: str) -> pd.DataFrame:
-    """Every contest of every claim, from the results of both studies under one protocol."""
+    """Every contest of every claim, from the results of both studies under one protocol.
+
+    Results with only some of the rivals give the contests against those, and so a verdict on a
+    weaker claim. Both studies need U-RBF and a rival, in at least two repetitions on white noise
+    and on at least two measured tables.
+    """
     loss = "published_loss" if protocol == "published" else "test_mse"
+    for results in noise, tables:
+        if missing := {*RUN, "knob", "learning_rate", "validation_mse", loss} - {*results.columns}:
+            raise ValueError(
+                f"expected the results of a study under {protocol!r}, "
+                f"got a table without {', '.join(sorted(missing))}"
+            )
     noise = noise[noise.task != "width=64"]  # the same task as dimensions=2
     tables = tables[tables.task.map(pmlb_sets().origin) == "measured"]
     ratios = {}
@@ -35,15 +48,23 @@ def contests(noise: pd.DataFrame, tables: pd.DataFrame, protocol: str) -> pd.Dat
         (1, "white noise", noise, RIVALS, "repetition"),
         (2, "measured tables", tables, DEEP_RIVALS, "task"),
     ]:
+        ran = results.method.unique().tolist()
+        if SUBJECT not in ran or set(rivals).isdisjoint(ran):
+            raise ValueError(
+                f"expected results on {data} for {SUBJECT} and at least one of "
+                f"{', '.join(rivals)}; got {', '.join(ran) or 'none'}"
+            )
         tuned = choose(results, protocol).set_index(RUN)[loss]
-        for rival in rivals:
+        for rival in [name for name in rivals if name in ran]:
             ratios[claim, f"against {METHODS[rival].label}"] = against(tuned, rival, unit)
+        if MAIN_RIVAL not in ran:
+            continue
 
         untuned = at_defaults(results).set_index(RUN)[loss]
-        ratios[3, f"untuned loss, {data}"] = against(untuned, "ffm", unit)
-        pair = results[results.method.isin(["urbf", "ffm"])]
+        ratios[3, f"untuned loss, {data}"] = against(untuned, MAIN_RIVAL, unit)
+        pair = results[results.method.isin([SUBJECT, MAIN_RIVAL])]
         blind = np.exp(np.log(pair.set_index(RUN)[loss]).groupby(RUN).mean())
-        ratios[3, f"price of a blind choice, {data}"] = against(blind / tuned, "ffm", unit)
+        ratios[3, f"price of a blind choice, {data}"] = against(blind / tuned, MAIN_RIVAL, unit)
     table = pd.DataFrame(
         ratios.values(), pd.MultiIndex.from_tuples(ratios, names=["claim", "contest"])
     )
@@ -65,12 +86,19 @@ def verdicts(contests: pd.DataFrame) -> pd.DataFrame:
 
 def against(losses: pd.Series, rival: str, unit: str) -> Ratio:
     """U-RBF's losses over a rival's, paired by task and repetition, and resampled by ``unit``."""
-    logs = np.log(losses.xs("urbf", level="method") / losses.xs(rival, level="method"))
+    methods = losses.index.get_level_values("method")
+    ours, theirs = (losses[methods == name].droplevel("method") for name in (SUBJECT, rival))
+    if set(ours.index) != set(theirs.index) or len(ours.index.unique(unit)) < 2:
+        raise ValueError(
+            f"expected fits of {SUBJECT} and {rival} on the same tasks and repetitions, with at "
+            f"least two {unit}s and at their defaults too; got {len(ours)} and {len(theirs)} fits"
+        )
+    logs = np.log(ours / theirs)
     return ratio_interval(np.exp(logs.groupby(unit).agg(pd.Series.mean, skipna=False)))
 
 
 def at_defaults(results: pd.DataFrame) -> pd.DataFrame:
-    """The fits of the nine methods at their default knob and rate."""
+    """The fits of the methods in ``METHODS`` at their default knob and rate."""
     knob = results.method.map({name: method.default_knob for name, method in METHODS.items()})
     rate = results.method.map({name: method.rates[0] for name, method in METHODS.items()})
     return results[(results.knob == knob) & (results.learning_rate == rate)]

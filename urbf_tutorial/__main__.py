@@ -3,12 +3,14 @@
 import argparse
 import sys
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 from tqdm import tqdm
 
 from urbf_tutorial.benchmark import benchmark
 from urbf_tutorial.data.benchmarks import CHECKSUMS, cache_folder, fetch_pmlb
+from urbf_tutorial.study.estimator_trial import TASKS, run_trial
 from urbf_tutorial.study.protocols import PROTOCOLS
 from urbf_tutorial.study.runner import EPOCHS, run_study
 from urbf_tutorial.study.tasks import STUDIES
@@ -25,6 +27,10 @@ def study(out: str, **options: Any) -> None:
     print(f"{len(rows)} fits are in {out}; {rows.diverged.sum()} diverged")
 
 
+def trial(half: str, out: str, methods: list[str]) -> None:
+    print(f"{len(run_trial(half, Path(out).expanduser(), methods))} fits are in {out}")
+
+
 def main(arguments: Sequence[str] | None = None) -> None:
     parser = argparse.ArgumentParser(prog="python -m urbf_tutorial")
     commands = parser.add_subparsers(required=True, metavar="command")
@@ -37,10 +43,16 @@ def main(arguments: Sequence[str] | None = None) -> None:
     runner.add_argument("--protocol", required=True, choices=PROTOCOLS)
     runner.add_argument("--out", required=True, metavar="FILE.csv")
     runner.add_argument("--tasks", nargs="+", help="such as cutoff=4 or 192_vineyard; default: all")
-    runner.add_argument("--methods", nargs="+", help="such as urbf; default: all")
+    runner.add_argument("--methods", nargs="+", help="such as urbf; default: the stored ones")
     runner.add_argument("--epochs", type=int, default=EPOCHS, help="at most; default: %(default)s")
     runner.add_argument("--repetitions", type=int, help="default: the protocol's number")
     runner.add_argument("--jobs", type=int, default=-1, help="processes; default: one per core")
+
+    regressor = commands.add_parser("trial", help="compare URBFRegressor with others, or resume")
+    regressor.set_defaults(run=trial)
+    regressor.add_argument("half", choices=TASKS)
+    regressor.add_argument("out", metavar="FILE.csv")
+    regressor.add_argument("methods", nargs="*", default=[], help="such as urbf; default: all")
 
     options = vars(parser.parse_args(arguments))
     try:

@@ -6,12 +6,9 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
-from estimator_trial import CANDIDATES, METHODS, TASKS, measure, repetitions
 
-from urbf_tutorial import URBFRegressor
 from urbf_tutorial.study import (
     choose,
-    load_estimator_trial,
     load_published,
     load_results,
     run_study,
@@ -81,28 +78,3 @@ def test_the_task_that_two_sweeps_share_has_one_result(protocol):
     rows = load_results("white-noise", protocol).set_index("task")
     first, second = (rows.loc[task].reset_index(drop=True) for task in ["width=64", "dimensions=2"])
     pd.testing.assert_frame_equal(first, second, check_exact=True)
-
-
-def test_the_regressors_defaults_won_on_sets_that_the_report_leaves_out():
-    development = pd.read_csv(FOLDER / "estimator-development.csv")
-    ranks = development.pivot(index="task", columns="method", values="test_mse").rank(axis=1)
-    assert CANDIDATES[ranks.mean().idxmin()].items() <= URBFRegressor().get_params().items()
-    seen = {task.removesuffix(", noisy") for task in development.task}
-    assert seen.isdisjoint(load_estimator_trial().task)
-
-
-def test_the_regressors_trial_is_complete():
-    counts = load_estimator_trial().groupby(["task", "method"]).repetition.nunique()
-    assert counts.to_dict() == {
-        (task, method): repetitions("report", method)
-        for task in TASKS["report"]
-        for method in METHODS["report"]
-    }
-
-
-@pytest.mark.parametrize(("method", "tolerance"), [("svr, tuned", 1e-4), ("urbf", 0.3)])
-def test_a_slice_of_the_trial_reruns_to_the_stored_value(method, tolerance, real_pmlb):
-    task = "712_chscase_geyser1"
-    stored = load_estimator_trial().set_index(["task", "method", "repetition"]).test_mse
-    again = measure(TASKS["report"][task], METHODS["report"][method], 0)["test_mse"]
-    assert again == pytest.approx(stored[task, method, 0], rel=tolerance)

@@ -25,9 +25,7 @@ def load_estimator_trial() -> pd.DataFrame:
     One row per ``task``, ``method`` and ``repetition``. ``test_mse`` is in the target's units,
     ``mean_mse`` is that of predicting the mean, and ``seconds`` is the CPU time of the fit.
     """
-    return pd.concat(
-        map(read_rows, sorted(FOLDER.glob("estimator-report*.csv"))), ignore_index=True
-    )
+    return read_rows(FOLDER / "estimator-report.csv")
 
 
 def load_published() -> pd.DataFrame:

@@ -1,0 +1,92 @@
+"""The regressor's trial: its stored results, and the command that makes them."""
+
+import json
+import runpy
+import shlex
+import shutil
+import sys
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from urbf_tutorial import URBFRegressor
+from urbf_tutorial.__main__ import main
+from urbf_tutorial.study import estimator_trial, load_estimator_trial, results_file, stored
+from urbf_tutorial.study.estimator_trial import CANDIDATES, METHODS, TASKS, measure, repetitions
+
+KEY = ["task", "method", "repetition"]
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    """An empty working folder, in which fits take no time."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(results_file, "describe_machine", lambda: {"hardware": "mock"})
+    monkeypatch.setattr(estimator_trial, "measure", lambda *job: {"test_mse": 1.0})
+    return tmp_path
+
+
+def test_the_regressors_defaults_won_on_sets_that_the_report_leaves_out():
+    development = pd.read_csv(stored.FOLDER / "estimator-development.csv")
+    ranks = development.pivot(index="task", columns="method", values="test_mse").rank(axis=1)
+    assert CANDIDATES[ranks.mean().idxmin()].items() <= URBFRegressor().get_params().items()
+    seen = {task.removesuffix(", noisy") for task in development.task}
+    assert seen.isdisjoint(load_estimator_trial().task)
+
+
+def test_every_fit_is_stored_once():
+    assert sorted(load_estimator_trial()[KEY].itertuples(index=False)) == sorted(
+        (task, method, repetition)
+        for task in TASKS["report"]
+        for method in METHODS["report"]
+        for repetition in range(repetitions("report", method))
+    )
+
+
+@pytest.mark.parametrize(
+    ("task", "method", "repetition", "tolerance"),
+    [
+        ("712_chscase_geyser1", "svr, tuned", 0, 1e-4),
+        ("cutoff=4", "svr", 1, 1e-4),
+        ("712_chscase_geyser1", "urbf", 0, 0.02),
+    ],
+)
+def test_a_slice_reruns_to_the_stored_value(task, method, repetition, tolerance, real_pmlb):
+    expected = load_estimator_trial().set_index(KEY).test_mse[task, method, repetition]
+    again = measure(TASKS["report"][task], METHODS["report"][method], repetition)["test_mse"]
+    assert again == pytest.approx(expected, rel=tolerance)
+
+
+def test_the_documented_rerun_adds_nothing_to_the_stored_results(folder, monkeypatch):
+    expected = load_estimator_trial()
+    for file in stored.FOLDER.glob("estimator-*"):
+        shutil.copy(file, folder)
+    main(["trial", "report", "estimator-report.csv"])
+    main(["trial", "report", "estimator-report-again.csv", "gaussian process"])
+    monkeypatch.setattr(stored, "FOLDER", folder)
+    pd.testing.assert_frame_equal(load_estimator_trial(), expected)
+
+
+def test_no_fit_is_made_twice_and_the_older_command_still_works(folder, monkeypatch):
+    main(["trial", "development", "my trial.csv", "few, fast", "few, fast"])
+    (run,) = json.loads(Path("my trial.json").read_text())["runs"]
+    main(shlex.split(run["command"])[3:])
+    script = str(Path(__file__).parents[2] / "book/_ext/estimator_trial.py")
+    monkeypatch.setattr(sys, "argv", [script, "development", "my trial.csv", "few", "few, fast"])
+    runpy.run_path(script, run_name="__main__")
+    assert pd.read_csv("my trial.csv").method.value_counts().to_dict() == {
+        "few": len(TASKS["development"]),
+        "few, fast": len(TASKS["development"]),
+    }
+
+
+@pytest.mark.parametrize(
+    ("methods", "message"),
+    [(["rbf"], "unknown method: expected one of urbf"), ([], "pip install rtdl-num-embeddings")],
+)
+def test_what_cannot_run_is_refused_before_any_fit(folder, monkeypatch, methods, message):
+    monkeypatch.setattr(estimator_trial, "find_spec", lambda name: None)
+    with pytest.raises(SystemExit, match=message):
+        main(["trial", "report", "a.csv", *methods])
+    assert not Path("a.csv").exists()

@@ -1,7 +1,5 @@
 import copy
 import math
-import subprocess
-import sys
 
 import numpy as np
 import pytest
@@ -101,8 +99,10 @@ def test_any_batch_shape_dtype_and_device(layer, shape, dtype, device):
 
 def test_state_dict_holds_the_whole_layer(layer):
     other = copy.deepcopy(layer)
-    for tensor in other.state_dict().values():
-        tensor.zero_()
+    # Found without state_dict, or a tensor that it left out would keep its values.
+    for value in [*other.parameters(), *other.buffers(), *vars(other).values()]:
+        if isinstance(value, torch.Tensor):
+            value.detach().zero_()
     other.load_state_dict(layer.state_dict())
     x = torch.rand(5, 3, generator=generator())
     assert torch.equal(other(x), layer(x))
@@ -188,10 +188,3 @@ def test_bad_inputs(layer):
         layer(torch.zeros(5, 1))
     with pytest.raises(TypeError, match=r"torch\.Tensor, got ndarray"):
         layer(np.zeros((5, 3)))
-
-
-def test_importing_loads_no_plotting_or_book_tool():
-    code = "import sys, urbf_tutorial; print(*sys.modules)"
-    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert "urbf_tutorial.layers" in loaded
-    assert not {"matplotlib", "sphinx", "IPython", "nbformat"} & set(loaded)

@@ -162,9 +162,9 @@ def test_other_solutions_are_accepted(name, answer):
 
 
 @pytest.mark.parametrize("name", EXERCISES)
-def test_the_solution_passes_and_every_known_mistake_is_tried(name):
+def test_the_solution_agrees_with_another_and_every_known_mistake_is_tried(name):
     exercise = EXERCISES[name]
-    assert judge(exercise, exercise.solution) == "Correct."
+    assert judge(exercise, ANSWERS[name]["Correct"]) == "Correct."
     replies = {judge(exercise, answer) for answer in ANSWERS[name].values()}
     assert {f"Not yet. {advice}" for advice in exercise.mistakes} <= replies
 

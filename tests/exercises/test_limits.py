@@ -15,9 +15,10 @@ def counts(seen, x, side="right"):
     return np.column_stack([np.searchsorted(np.sort(old), new, side) for old, new in columns])
 
 
-@pytest.mark.parametrize("name", EXERCISES)
-def test_the_solution_passes(name):
-    assert judge(EXERCISES[name], EXERCISES[name].solution) == "Correct."
+def test_the_solutions_give_what_was_worked_out_by_hand():
+    seen, x = np.array([[1, 10], [2, 30], [4, 20], [8, 40]]), np.array([[2, 40], [0, 25], [5, 41]])
+    assert EXERCISES["outside_range"].solution(seen, x).tolist() == [False, True, True]
+    assert EXERCISES["to_quantiles"].solution(seen, x).tolist() == [[0.5, 1], [0, 0.5], [0.75, 1]]
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,7 @@ def share(items, among):
 @pytest.mark.parametrize(
     ("answer", "message"),
     [
-        (EXERCISES["leaked_share"].solution, "Correct."),
+        (lambda g, train, test: 1 - np.mean([i not in g[train] for i in g[test]]), "Correct."),
         (lambda g, train, test: share(g[test], g[train]), "Correct."),
         (lambda g, train, test: share(test, train), "row numbers"),
         (lambda g, train, test: share(g[train], g[test]), "share of the training rows"),

@@ -14,6 +14,7 @@ from urbf_tutorial import URBFRegressor
 from urbf_tutorial.__main__ import main
 from urbf_tutorial.study import estimator_trial, load_estimator_trial, results_file, stored
 from urbf_tutorial.study.estimator_trial import CANDIDATES, METHODS, TASKS, measure, repetitions
+from urbf_tutorial.study.tasks import STUDIES
 
 KEY = ["task", "method", "repetition"]
 
@@ -49,10 +50,13 @@ def test_every_fit_is_stored_once():
     [
         ("712_chscase_geyser1", "svr, tuned", 0, 1e-4),
         ("cutoff=4", "svr", 1, 1e-4),
-        ("712_chscase_geyser1", "urbf", 0, 0.02),
+        # Other rounding moves this loss by about 1 %, and a quarter of the steps by 10 %.
+        ("terrain", "urbf", 0, 0.05),
     ],
 )
-def test_a_slice_reruns_to_the_stored_value(task, method, repetition, tolerance, real_pmlb):
+def test_a_slice_reruns_to_the_stored_value(task, method, repetition, tolerance, request):
+    if task in STUDIES["pmlb"]:
+        request.getfixturevalue("real_pmlb")
     expected = load_estimator_trial().set_index(KEY).test_mse[task, method, repetition]
     again = measure(TASKS["report"][task], METHODS["report"][method], repetition)["test_mse"]
     assert again == pytest.approx(expected, rel=tolerance)

@@ -9,9 +9,9 @@ import os
 import sys
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
 from importlib.metadata import distributions
 from importlib.util import find_spec
-from multiprocessing.pool import ThreadPool
 from pathlib import Path
 
 import joblib
@@ -59,8 +59,13 @@ def run_outdated(book: Book, timeout: int) -> None:
         if not _is_current(file := run_file(book, chapter), key):
             waiting.append((file, code, key, timeout))
     room = min(joblib.cpu_count(), psutil.virtual_memory().available // CHAPTER_BYTES)
-    with ThreadPool(max(room, 1)) as pool:
-        failures = list(filter(None, pool.starmap(_run, waiting, chunksize=1)))
+    with ThreadPoolExecutor(max(room, 1)) as pool:
+        try:
+            failures = list(filter(None, pool.map(lambda job: _run(*job), waiting)))
+        except KeyboardInterrupt:  # the kernels do not get it, and we would wait for them
+            for kernel in psutil.Process().children(recursive=True):
+                kernel.kill()
+            raise
     if failures:
         sys.exit("\n".join(failures))
 
@@ -114,6 +119,7 @@ def _run(file: Path, code: list[tuple[str, list[str]]], key: str, timeout: int) 
     cells = [new_code_cell(source, metadata={"tags": own}) for source, own in code]
     notebook = new_notebook(cells=[*cells, new_code_cell(REPORT_DATA)])
     client = NotebookClient(notebook, timeout=timeout, record_timing=False, coalesce_streams=True)
+    client.extra_arguments = ["--log-level=ERROR"]
     start = time.monotonic()
     try:
         # In an empty folder, since a chapter needs only the installed package.

@@ -26,15 +26,16 @@ from tools.contents import ROOT, Book
 from tools.markup import tags
 
 # An explorable's cell need only define the dictionary `explorable`.
-EMBED = f"""
-import runpy
-runpy.run_path({str(ROOT / "tools/embed.py")!r})["embed"](**explorable)"""
+EMBED = """
+import os, runpy
+runpy.run_path(os.environ["URBF_EMBED"])["embed"](**explorable)"""
 REPORT_DATA = """import json, sys
 wanted = getattr(sys.modules.get("urbf_tutorial.data.downloads"), "WANTED", {})
 sys.stdout.write(json.dumps(list(wanted.items())))
 del wanted"""
 # Chapters share the cores, and networks this small gain nothing from more threads.
 KERNEL_SETTINGS = {"TQDM_DISABLE": "1", "OMP_NUM_THREADS": "1"}
+KERNEL_SETTINGS["URBF_EMBED"] = str(ROOT / "tools/embed.py")
 CHAPTER_BYTES = 2**30
 
 

@@ -5,7 +5,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from urbf_tutorial.networks import Method
+from urbf_tutorial.networks import STUDIED, Method
 from urbf_tutorial.study.ablation import ABLATION_METHODS, ABLATION_TASKS, CHANGES
 
 __all__ = ["ABLATION_METHODS", "ABLATION_TASKS", "BATCH_SIZE", "PROTOCOLS", "Protocol"]
@@ -40,7 +40,8 @@ class Protocol:
             return list(itertools.product(method.knobs, method.rates))
         if method.regressor:
             return [(method.default_knob, method.rates[0])]
-        knobs = method.published_knobs or (method.default_knob,)
+        # A renamed copy of one of the paper's methods is the reader's own.
+        knobs = (method.name in STUDIED and method.published_knobs) or (method.default_knob,)
         knobs = method.knobs if method.name in self.tuned else knobs
         return list(itertools.product(knobs, PUBLISHED_RATES))
 

@@ -54,7 +54,7 @@ def test_a_published_row_is_what_the_plain_loop_gives():
 def test_the_grids_and_limits_of_the_protocols():
     published, fair = PROTOCOLS["published"], PROTOCOLS["fair"]
     assert [len(published.grid(m)) for m in STUDIED.values()] == [3, 3, 3, 3, 3, 9, 9, 1, 1]
-    assert len(published.grid(replace(METHODS["ffm"], name="mine"))) == 3
+    assert len(published.grid(replace(STUDIED["ffm"], name="mine"))) == 3
     assert {len(fair.grid(method)) for method in STUDIED.values()} == {10}
     assert [fair.epochs(rows, 1000) for rows in (614, 4800)] == [1000, 263]
     assert (published.epochs(4800, 1000), published.patience, fair.patience) == (1000, None, 100)

@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/installed
 
-.PHONY: book preview course test-library test test-all lint lab outputs timings clean
+.PHONY: book preview course test-library test test-all lint lab outputs timings benchmark clean
 
 book: $(READY)
 	$(BIN)/jupyter-book build . --warningiserror --keep-going
@@ -41,6 +41,10 @@ outputs: $(READY)
 
 timings: $(READY)
 	$(BIN)/python -m tools.time_chapters $(NOTEBOOKS)
+
+benchmark: $(READY)
+	$(BIN)/python -m urbf_tutorial benchmark
+	$(BIN)/python -m tools.time_playground
 
 clean:
 	rm -rf _build

@@ -37,6 +37,7 @@ sphinx:
     book._ext.downloads: .
     book._ext.explorables: .
     book._ext.lighten: .
+    book._ext.playground: .
     book._ext.self_contained: .
   config:
     language: en

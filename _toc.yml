@@ -1,6 +1,9 @@
 format: jb-book
 root: book/welcome
 parts:
+  - caption: Try it
+    chapters:
+      - file: book/playground
   - caption: From neurons to a layer
     chapters:
       - file: book/01-plain-mlp

@@ -1,0 +1,168 @@
+// The playground's page: the race, with its controls, its questions and the address.
+"use strict";
+
+function startPlayground(root) {
+  root.replaceChildren();
+  const choosing = add(root, "div", { class: "bar" });
+  const lesson = add(root, "div", { class: "lesson", "aria-live": "polite" });
+  const race = (root.race = new Race(root, { lap: 1000, compact: false }));
+  const notice = add(root, "p", { class: "status", role: "alert" });
+  const more = add(root, "details");
+  add(more, "summary", {}, "More settings");
+  const rest = add(more, "div", { class: "more" });
+
+  // A question is a section of the page, so that it is printed and searched like any other.
+  const presets = new Map(
+    Array.from(document.querySelectorAll("[data-settings]"), (mark) => {
+      const section = mark.closest("section");
+      return [section.id, { section, query: mark.dataset.settings }];
+    }),
+  );
+  const own = { paint: new Uint8ClampedArray(SIDE ** 2), picture: new Uint8ClampedArray(SIDE ** 2) };
+  for (let i = 14; i <= 50; i++) paintDisc(own.paint, i, 32 + 14 * Math.sin(i / 6), 255);
+  const refreshers = [];
+  let settings;
+
+  function restart() {
+    race.start(settings, makeTask(settings, own[settings.target]));
+    showPoints();
+    refresh();
+  }
+
+  function refresh() {
+    refreshers.forEach((action) => action());
+    code.hidden = true;
+  }
+
+  function remember() {
+    const question = questions.value && `#${questions.value}`;
+    history.replaceState(null, "", `?${writeSettings(settings)}${question}`);
+  }
+
+  function change(name, value) {
+    settings[name] = value;
+    notice.textContent = "";
+    if (name === "target" || name === "cutoff") for (const method in METHODS) settings[method] = null;
+    if (name === "target") showLesson("");
+    if (name === "rate") refresh(); // the run goes on, at the new rate
+    else restart();
+  }
+
+  function labelled(parent, text, tag, attributes = {}) {
+    const label = add(parent, "label", { class: attributes.type ?? tag });
+    const caption = add(label, "span", {}, text);
+    return { label, caption, input: add(label, tag, { "aria-label": text, ...attributes }) };
+  }
+
+  function control(parent, name) {
+    const { label: text, values, choices, only } = SETTINGS[name];
+    const type = values ? { type: "range", max: values.length - 1 } : { type: "checkbox" };
+    const { label, caption, input } = labelled(parent, text, choices ? "select" : "input", choices ? {} : type);
+    for (const value in choices) add(input, "option", { value }, choices[value]);
+    if (METHODS[name]) input.setAttribute("aria-label", `${METHODS[name].label}: ${text}`);
+    const read = () => (values ? values[input.value] : choices ? input.value : input.checked);
+    input.addEventListener("input", () => change(name, read()));
+    input.addEventListener("change", remember); // Safari limits how often an address may change
+    refreshers.push(() => {
+      const value = METHODS[name] ? knobOf(settings, name) : settings[name];
+      label.hidden = Boolean(only) && settings.target !== only;
+      if (!values) return (input[choices ? "value" : "checked"] = value);
+      const shown = `${value}${METHODS[name] && value === tunedKnob(settings, name) ? " (tuned)" : ""}`;
+      input.value = values.indexOf(value);
+      input.setAttribute("aria-valuetext", shown);
+      caption.textContent = `${text}: ${shown}`;
+    });
+  }
+
+  const questions = labelled(choosing, "question", "select").input;
+  add(questions, "option", { value: "" }, "choose one, or explore");
+  for (const [value, { section }] of presets) {
+    add(questions, "option", { value }, section.querySelector("h3").firstChild.textContent);
+  }
+  questions.addEventListener("change", () => (load("", questions.value), remember()));
+
+  function showLesson(id) {
+    questions.value = presets.has(id) ? id : "";
+    const text = presets.get(id)?.section.querySelectorAll(":scope > p") ?? [];
+    lesson.replaceChildren(...Array.from(text, (paragraph) => paragraph.cloneNode(true)));
+  }
+
+  /** Settings in the address win over those of its question, since they were made from them. */
+  function load(query, id) {
+    const ours = [...new URLSearchParams(query).keys()].some((name) => name in SETTINGS);
+    const found = readSettings(ours ? query : (presets.get(id)?.query ?? ""));
+    settings = found.settings;
+    notice.textContent = found.complaints.join(" ");
+    showLesson(id);
+    restart();
+  }
+
+  control(choosing, "target");
+  for (const name of ["cutoff", "angle"]) control(race.target.root, name);
+  for (const method in METHODS) control(race.cards[method].root, method);
+  for (const name of ["width", "rate", "points", "noise", "middle", "trained", "hidden", "bumps"]) {
+    control(rest, name);
+  }
+
+  const points = labelled(race.target.root, "show the points", "input", { type: "checkbox" }).input;
+  points.addEventListener("input", showPoints);
+  function showPoints() {
+    const shown = new Set(race.task.rows);
+    fill(race.target.overlay, (n) => [255, 255, 255, points.checked && !shown.has(n) ? 255 : 0]);
+  }
+
+  const forTarget = (target, element) =>
+    refreshers.push(() => (element.hidden = settings.target !== target));
+  const file = labelled(race.target.root, "It stays in this page.", "input", { type: "file", accept: "image/*", "aria-label": "your picture" });
+  forTarget("picture", file.label);
+  file.input.addEventListener("change", async () => {
+    const [chosen] = file.input.files;
+    if (!chosen) return;
+    try {
+      own.picture = await readPicture(chosen);
+      change("target", "picture");
+    } catch {
+      notice.textContent = `Expected a picture such as a PNG or JPEG, but this browser cannot read ${chosen.name}.`;
+    }
+  });
+
+  const brush = add(race.target.root, "div");
+  forTarget("paint", brush);
+  const erasing = labelled(brush, "erase", "input", { type: "checkbox" }).input;
+  add(brush, "button", { type: "button" }, "Clear").onclick = () => (own.paint.fill(0), restart());
+  add(brush, "p", {}, "Drag on the picture, or move with the arrow keys and hold Shift to paint.");
+  allowPainting(race.target, refreshers, {
+    isOn: () => settings.target === "paint",
+    paint(i, j) {
+      paintDisc(own.paint, i, j, erasing.checked ? 0 : 255);
+      race.target.show(own.paint, [0, 255]);
+    },
+    done: restart,
+  });
+
+  const code = add(root, "pre", { tabindex: 0, "aria-label": "Python code" });
+  race.bar.append(
+    race.button("Copy as Python", async () => {
+      code.textContent = asPython(settings, race.epoch || 300, own[settings.target]);
+      code.hidden = false;
+      try {
+        await navigator.clipboard.writeText(code.textContent);
+        notice.textContent = "Copied. The code is also below.";
+      } catch {
+        notice.textContent = "Select the code below, and copy it.";
+      }
+    }),
+  );
+
+  const toQuestion = () => presets.has(location.hash.slice(1)) && root.scrollIntoView({ behavior: "instant" });
+  addEventListener("hashchange", () => {
+    if (!presets.has(location.hash.slice(1))) return;
+    load("", location.hash.slice(1));
+    remember();
+    toQuestion();
+  });
+  addEventListener("load", () => setTimeout(toQuestion));
+  load(location.search, location.hash.slice(1));
+}
+
+document.querySelectorAll("#the-playground").forEach(startPlayground);

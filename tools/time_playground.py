@@ -1,0 +1,67 @@
+"""Time the playground's training in Chromium against ``train``, on one core each.
+
+Usage, on an idle machine: python -m tools.time_playground
+"""
+
+import time
+from functools import partial
+
+from playwright.sync_api import Page, sync_playwright
+
+from tools.chromium import launch
+from tools.contents import ROOT
+from tools.playground import KNOBS, POINTS, RATE, draws, target
+from urbf_tutorial import train
+from urbf_tutorial._checks import Array
+from urbf_tutorial._machine import one_thread
+from urbf_tutorial.benchmark import Timer, medians
+from urbf_tutorial.networks import METHODS, build_network
+
+# As `train` does, it ends each epoch with a pass over validation rows.
+IN_BROWSER = """([design, x, y, held, rate, epochs]) => {
+  const { Network, randomSource, shuffle } = (window.library ??= networks());
+  const [model, random, order] = [new Network(design), randomSource(1), [...y.keys()]];
+  const data = { x: Float64Array.from(x), y: Float64Array.from(y) }, start = performance.now();
+  for (let epoch = 0; epoch < epochs; epoch++) {
+    model.epoch(data, shuffle(order, random), rate);
+    model.predict(data.x.subarray(0, 2 * held));
+  }
+  return (performance.now() - start) / 1000 / epochs;
+}"""
+HELD_OUT = 200
+
+
+def in_python(name: str, x: Array, y: Array, epochs: int) -> float:
+    model, validation = build_network(name, 2), (x[:HELD_OUT], y[:HELD_OUT])
+    start = time.perf_counter()
+    train(model, (x, y), validation, learning_rate=RATE, epochs=epochs, progress=False)
+    return (time.perf_counter() - start) / epochs
+
+
+def in_browser(tab: Page, name: str, x: Array, y: Array, epochs: int) -> float:
+    knob = METHODS[name].default_knob
+    design = {"method": name, "knob": knob, "width": 64, "trained": True, "hidden": True}
+    arguments = [design, x.ravel().tolist(), y.tolist(), HELD_OUT, RATE, epochs]
+    return tab.evaluate(IN_BROWSER, arguments)
+
+
+@one_thread()
+def main(epochs: int = 100, rounds: int = 5) -> None:
+    x, y = (values[draws()[0][:POINTS]] for values in target("noise", cutoff=6))
+    with sync_playwright() as playwright:
+        tab = (browser := launch(playwright)).new_page()
+        tab.add_script_tag(path=ROOT / "book/_static/playground/network.js")
+        timers: dict[str, Timer] = {}
+        for name in KNOBS:
+            timers[name] = partial(in_python, name, x, y, epochs)
+            timers[f"page {name}"] = partial(in_browser, tab, name, x, y, epochs)
+        speed = 1 / medians(timers, rounds)
+        print(f"Epochs per second, median of {rounds} rounds, Chromium {browser.version}")
+    print("| network | `train` | playground | ratio |\n|---|--:|--:|--:|")
+    for name in KNOBS:
+        plain, page = speed[name], speed[f"page {name}"]
+        print(f"| {METHODS[name].label} | {plain:.0f} | {page:.0f} | {page / plain:.1f}× |")
+
+
+if __name__ == "__main__":
+    main()

@@ -67,7 +67,8 @@ function startPlayground(root) {
       const value = METHODS[name] ? knobOf(settings, name) : settings[name];
       label.hidden = Boolean(only) && settings.target !== only;
       if (!values) return (input[choices ? "value" : "checked"] = value);
-      const shown = `${value}${METHODS[name] && value === tunedKnob(settings, name) ? " (tuned)" : ""}`;
+      const isTuned = METHODS[name] && !own[settings.target] && value === tunedKnob(settings, name);
+      const shown = `${value}${isTuned ? " (tuned)" : ""}`;
       input.value = values.indexOf(value);
       input.setAttribute("aria-valuetext", shown);
       caption.textContent = `${text}: ${shown}`;

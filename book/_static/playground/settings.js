@@ -37,10 +37,10 @@ for (const [name, { knobs }] of Object.entries(METHODS)) {
 
 const shownMethods = (settings) => Object.keys(METHODS).filter((m) => m !== "mrbf" || settings.bumps);
 
-/** The length scale that tuning chose for this target. The reader's pictures get the photograph's. */
+/** The length scale that tuning chose for this target. The reader's pictures get the terrain's. */
 function tunedKnob({ target, cutoff }, method) {
   const { tuned } = PLAYGROUND;
-  return (tuned[target === "noise" ? `noise ${cutoff}` : target] ?? tuned.photograph)[method];
+  return (tuned[target === "noise" ? `noise ${cutoff}` : target] ?? tuned.terrain)[method];
 }
 const knobOf = (settings, method) => settings[method] ?? tunedKnob(settings, method);
 

@@ -22,8 +22,10 @@ from pygments.lexers import PythonLexer
 
 from tools.contents import Book
 from tools.markup import EXERCISE, SLIDE, read_chapter, relink, tags
+from tools.questions import QUESTION, Question, read_questions
 
 FOLDED = re.compile(r"<details><summary>(\w+)</summary>(.*?)</details>", re.DOTALL)
+HEADING = re.compile(r"^## (.*)", re.MULTILINE)
 OBJECTIVES = re.compile(r"\*\*You will learn to\*\*.*?(?=\*\*You need)", re.DOTALL)
 REVEAL = "sphinx_revealjs/_static/revealjs"
 LIBRARIES = {
@@ -83,6 +85,7 @@ def chapter_slides(chapter: NotebookNode, page: Path) -> list[Slide]:
     if objectives := OBJECTIVES.search(chapter.cells[0].source):
         slides.append(Slide("text", "In this chapter", _html(objectives[0])))
     latest_exercise = slides[0]
+    questions = read_questions(chapter)
     for cell in chapter.cells:
         if tags(cell) & {"solution", "teaching-note"}:
             if cell.cell_type == "markdown":
@@ -91,19 +94,32 @@ def chapter_slides(chapter: NotebookNode, page: Path) -> list[Slide]:
         elif "exercise" in tags(cell) and (parts := EXERCISE.match(cell.source)):
             slides.append(latest_exercise := Slide("exercise", _inline(parts[1]), _html(parts[2])))
         elif cell.cell_type == "markdown":
-            slides.extend(_text_slides(cell.source))
-            section = [section, *re.findall(r"^## (.*)", cell.source, re.MULTILINE)][-1]
+            slides.extend(_text_slides(cell.source, section, questions))
+            section = [section, *HEADING.findall(cell.source)][-1]
         elif not tags(cell) & {"claim", "attempt"}:
             slides.extend(_code_slides(cell, built_cells[cell.id], page, _inline(section)))
     return slides
 
 
-def _text_slides(text: str) -> Iterator[Slide]:
-    for passage in SLIDE.finditer(text):
-        yield Slide("text", _inline(passage["title"]), _html(passage["text"]))
-    questions = text.partition("## Check yourself")[2].partition("\n## ")[0]
-    for question in re.findall(r"\S.*?</details>", questions, re.DOTALL):
-        yield Slide("question", "Check yourself", _html(question))
+def _text_slides(text: str, section: str, questions: dict[str, Question]) -> Iterator[Slide]:
+    for found in sorted([*SLIDE.finditer(text), *QUESTION.finditer(text)], key=re.Match.start):
+        if found.re is SLIDE:
+            yield Slide("text", _inline(found["title"]), _html(found["text"]))
+        else:
+            title = [section, *HEADING.findall(text, 0, found.start())][-1]
+            yield _question_slide(questions[found["name"]], _inline(title))
+
+
+def _question_slide(question: Question, title: str) -> Slide:
+    """A key press reveals the right reply. The reasons against the others go to the notes."""
+    slide = Slide("question", title, _html(question.text))
+    for reply in question.replies:
+        if not reply.right:
+            slide.notes.append(_html(f"✗ **{reply.label}.** {reply.reason}"))
+        elif question.fold:
+            answer = _html(f"**{question.fold}: {reply.label}.** {reply.reason}")
+            slide.body += f'<div class="fragment">{answer}</div>'
+    return slide
 
 
 def _code_slides(cell: NotebookNode, built: Tag, page: Path, title: str) -> Iterator[Slide]:

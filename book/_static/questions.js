@@ -1,0 +1,90 @@
+// Let the reader answer a chapter's questions. The reasons are already on the page, folded
+// away in the answer or the solution, and we show a copy of the one that fits.
+(() => {
+  const WORDS = {
+    check: "Check",
+    right: "✓ Correct.",
+    wrong: "✗ Not quite.",
+    number: "Your number",
+    unpicked: "Pick an option first.",
+    unreadable: "Type one number, such as 2, 0.5, 1/3 or 25 %.",
+    readAs: (value) => `(Read as ${value}.)`,
+  };
+  const TERM = String.raw`(√?)\(?((?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?)\)?`;
+  const NUMBER = new RegExp(`^[~≈×x]?([+-]?)${TERM}(?:/${TERM})?(%?)[×x]?$`);
+
+  // NaN unless the text is one number. A comma is a decimal mark, and NFKC spells ⅓ as 1⁄3.
+  function readNumber(text) {
+    if (/\d\s+\d|[\d.,]\s*[¼-¾⅐-⅞]|[²³¹⁰-⁹]/.test(text)) return NaN; // else 1 1/2 would be 11/2
+    const plain = text.normalize("NFKC").toLowerCase().replace(/\s/g, "").replace(/,/g, ".")
+      .replace(/[−–]/g, "-").replace(/[⁄÷]/g, "/").replace(/sqrt/g, "√");
+    const [found, sign, topRoot, top, bottomRoot, bottom = 1, percent] = NUMBER.exec(plain) ?? [];
+    if (!found) return NaN;
+    const term = (root, digits) => (root ? Math.sqrt(digits) : Number(digits));
+    const value = term(topRoot, top) / term(bottomRoot, bottom) / (percent ? 100 : 1);
+    return sign === "-" ? -value : value;
+  }
+
+  function make(tag, properties, ...children) {
+    const element = Object.assign(document.createElement(tag), properties);
+    element.append(...children);
+    return element;
+  }
+
+  // Each kind of question gives its fields, and a function that finds the reason for the reply.
+  function options(list, reasons) {
+    const labels = [...list.children].map((item, index) => {
+      const value = String.fromCharCode(65 + index);
+      const text = make("span", {}, ...(item.querySelector("p") ?? item).childNodes);
+      return make("label", {}, make("input", { type: "radio", name: "reply", value }), text);
+    });
+    list.remove();
+    const judge = (value) => {
+      const reason = reasons.find(({ dataset }) => dataset.label === value);
+      if (!reason) return { note: WORDS.unpicked };
+      const label = labels.find(({ control }) => control.value === value);
+      label.className = "right" in reason.dataset ? "right" : "wrong";
+      return { reason };
+    };
+    return { fields: labels, judge };
+  }
+
+  function number(reasons) {
+    // No numeric keypad, since those of phones lack / and %.
+    const input = make("input", { type: "text", name: "reply", autocomplete: "off", size: 8 });
+    const judge = (text) => {
+      const value = readNumber(text);
+      if (!Number.isFinite(value)) return { note: WORDS.unreadable };
+      const within = ({ dataset }) => dataset.low - 1e-9 <= value && value <= +dataset.high + 1e-9;
+      const shown = String(Number(value.toPrecision(4)));
+      const note = shown === text.trim() ? "" : WORDS.readAs(shown);
+      return { reason: reasons.find(within) ?? reasons.at(-1), note };
+    };
+    return { fields: [make("label", { className: "number" }, WORDS.number, input)], judge };
+  }
+
+  for (const question of document.querySelectorAll(".question[data-question]")) {
+    const name = question.dataset.question;
+    const reasons = [...document.querySelectorAll(`.replies[data-question="${name}"] .reason`)];
+    const list = question.querySelector("ul");
+    const { fields, judge } = list ? options(list, reasons) : number(reasons);
+    const group = make("div", { className: "fields" }, ...fields);
+    group.setAttribute("role", list ? "radiogroup" : "group");
+    group.setAttribute("aria-labelledby", (question.querySelector("p").id = `question-${name}`));
+    const feedback = make("div", { className: "feedback" });
+    feedback.setAttribute("role", "status");
+    // A button, because the arrow keys pick every option that they pass.
+    const form = make("form", {}, group, make("button", {}, WORDS.check), feedback);
+    question.append(form);
+
+    form.addEventListener("input", () => feedback.replaceChildren());
+    form.addEventListener("submit", (event) => {
+      event.preventDefault();
+      const { reason, note = "" } = judge(form.elements.reply.value);
+      const className = reason ? ("right" in reason.dataset ? "right" : "wrong") : "";
+      const verdict = reason ? [make("strong", {}, WORDS[className]), " "] : [];
+      const copy = reason?.cloneNode(true) ?? "";
+      feedback.replaceChildren(make("p", { className }, ...verdict, copy, " ", note));
+    });
+  }
+})();

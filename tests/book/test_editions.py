@@ -12,7 +12,8 @@ import pytest
 
 from tools.contents import read_book
 from tools.editions import make_edition, setup_code
-from tools.markup import EXERCISE, tags
+from tools.markup import EXERCISE, read_chapter, tags
+from tools.questions import QUESTION, read_questions
 
 BOOK = replace(read_book(Path(__file__).parents[2]), repository="", site="")
 PUBLISHED = replace(BOOK, repository="https://github.com/OWNER/NAME", site="https://example.org/b")
@@ -49,6 +50,17 @@ def test_no_solution_is_left_in_a_student_notebook(chapter):
             assert not [answer for answer in answers if answer in student and answer not in given]
 
 
+@every_chapter
+def test_a_student_gets_every_option_but_no_reply_to_an_exercise(chapter):
+    student = text_of(BOOK, chapter, "student")
+    unfolded = re.sub(r"<details>.*?</details>", "", student, flags=re.DOTALL)
+    assert not re.search("[✓✗]", unfolded)
+    for question in read_questions(read_chapter(chapter)).values():
+        assert question.text in unfolded
+        for reply in question.replies:
+            assert (reply.reason in student) == bool(question.fold), question.name
+
+
 @every_notebook
 @pytest.mark.parametrize("edition", ["student", "instructor"])
 @pytest.mark.parametrize("book", [BOOK, PUBLISHED], ids=["unpublished", "published"])
@@ -73,7 +85,7 @@ def test_a_citation_becomes_plain_text_with_its_reference_at_the_end():
 def test_a_chapter_has_objectives_exercises_and_questions(chapter):
     cells = source_cells(chapter)
     assert re.search(r"You will learn to.*You need.*Time:", cells[0].source, re.DOTALL)
-    assert "<summary>Answer</summary>" in "".join(c.source for c in cells[-2:])
+    assert len(QUESTION.findall("\n\n".join(c.source for c in cells[-2:]))) >= 3
     starts = [index for index, cell in enumerate(cells) if "exercise" in tags(cell)]
     assert len(starts) >= 3
     minutes = 0
@@ -85,6 +97,8 @@ def test_a_chapter_has_objectives_exercises_and_questions(chapter):
         minutes += int(time)
         assert "<summary>Hint</summary>" in task
         assert any("solution" in tags(cell) for cell in cells[start:end])
+        if kind == "predict":
+            assert QUESTION.search(task)
         if kind == "implement":
             assert "attempt" in tags(cells[start + 1])
             assert "\ncheck(" in cells[start + 1].source

@@ -49,7 +49,8 @@ How many?
 FEEDBACK = """form => {
   const shown = form.querySelector("[role=status] p"), copy = shown.cloneNode(true);
   copy.querySelectorAll(".math:has(mjx-container)").forEach(maths => maths.remove());
-  const reason = copy.querySelector(".reason")?.textContent ?? null;
+  const curly = copy.querySelector(".reason")?.textContent;
+  const reason = curly?.replaceAll("’", "'").replace(/[“”]/g, '"') ?? null;
   return [shown.checkVisibility() && shown.querySelector("strong")?.textContent, reason];
 }"""
 
@@ -162,7 +163,8 @@ def test_every_reply_to_every_question_gets_its_own_reason(chapter, browser, sit
             form = form_of(tab, name)
             for reply in question.replies:
                 if question.options:
-                    form.get_by_role("radio", name=re.compile(rf"^{reply.label}\. ")).press("Space")
+                    form.locator("label", has_text=re.compile(rf"^{reply.label}\. ")).focus()
+                    tab.keyboard.press("Space")
                     tab.keyboard.press("Enter")
                     assert form.evaluate(FEEDBACK) == feedback_on(reply), name
                 else:
@@ -223,7 +225,9 @@ def test_a_finger_can_answer_and_the_result_is_accessible(phone, theme):
 
 def test_a_screen_reader_gets_the_maths_in_an_option(browser, site):
     with visit(browser, site, CHAPTERS[2]) as tab:
-        tree = tab.context.new_cdp_session(tab).send("Accessibility.getFullAXTree")["nodes"]
-    radios = [node for node in tree if node.get("role", {}).get("value") == "radio"]
-    names = ["".join(node["name"]["value"].split()) for node in radios]
-    assert "A.Onlythenearest,at7/16,anditnarrows." in names
+        session = tab.context.new_cdp_session(tab)
+        find = {"expression": "document.querySelector('[data-question=takes-peak] input')"}
+        radio = session.send("Runtime.evaluate", find)["result"]["objectId"]
+        query = {"objectId": radio, "fetchRelatives": False}
+        (node,) = session.send("Accessibility.getPartialAXTree", query)["nodes"]
+    assert "".join(node["name"]["value"].split()) == "A.Onlythenearest,at7/16,anditnarrows."

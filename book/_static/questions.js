@@ -31,6 +31,21 @@
     return element;
   }
 
+  // Chromium leaves MathML out of a radio button's name, so we spell it on one line.
+  function spell(node) {
+    if (node.nodeType === Node.TEXT_NODE) return node.data.replace(/[\u2061-\u2064]/g, " ");
+    const parts = [...node.childNodes].map(spell);
+    if (node.localName === "msubsup") return `${parts[0]} ${parts[1]}^${parts[2]}`;
+    if (node.localName === "msqrt") return `√(${parts.join("")})`;
+    return parts.join({ msub: " ", msup: "^", mfrac: "/" }[node.localName] ?? "");
+  }
+  addEventListener("load", async () => {
+    await window.MathJax?.startup?.promise;
+    for (const label of document.querySelectorAll(".question label:has(math)")) {
+      label.control.setAttribute("aria-label", spell(label));
+    }
+  });
+
   // Each kind of question gives its fields, and a function that finds the reason for the reply.
   function options(list, reasons) {
     const labels = [...list.children].map((item, index) => {

@@ -225,6 +225,7 @@ def test_a_finger_can_answer_and_the_result_is_accessible(phone, theme):
 
 def test_a_screen_reader_gets_the_maths_in_an_option(browser, site):
     with visit(browser, site, CHAPTERS[2]) as tab:
+        tab.wait_for_selector(".question input[aria-label]")
         session = tab.context.new_cdp_session(tab)
         find = {"expression": "document.querySelector('[data-question=takes-peak] input')"}
         radio = session.send("Runtime.evaluate", find)["result"]["objectId"]

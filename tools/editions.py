@@ -10,6 +10,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell
 from pybtex import format_from_file
 
 from tools.contents import LAUNCH_BRANCH, Book
+from tools.diagrams.markup import embed_diagrams
 from tools.markup import CITATION, COMMENT, citation_key, read_chapter, relink, tags
 
 Edition = Literal["student", "instructor"]
@@ -74,7 +75,7 @@ def _undress(cell: NotebookNode, book: Book) -> None:
         cell.outputs, cell.execution_count = [], None
     else:
         text = COMMENT.sub("", CITATION.sub(r"\1", cell.source)).strip()
-        text = relink(text, lambda name: _address(book, name))
+        text = embed_diagrams(relink(text, lambda name: _address(book, name)))
         cell.source = f"**{label}.**\n\n{text}" if label else text
     cell.metadata = nbformat.from_dict({})
 

@@ -102,12 +102,8 @@ def counting(width: int) -> Pen:
         bell = [(x, height) for x, height in bell if abs(x - center) < 1.4 / K]
         for d in range(2):
             on, half = center == chosen[d], 0.42 / K
-            stripe = [
-                (center - half, 0),
-                (center + half, 0),
-                (center + half, 1),
-                (center - half, 1),
-            ]
+            left, right = center - half, center + half
+            stripe = [(left, 0.0), (right, 0.0), (right, 1.0), (left, 1.0)]
             band, curve = ([at(*(p[::-1] if d else p)) for p in shape] for shape in [stripe, bell])
             pen.line(band, "none", fill=URBF, opacity=0.5 if on else 0.07)
             pen.line(curve, URBF, stroke_width=2 if on else 1, opacity=1 if on else 0.55)

@@ -86,7 +86,7 @@ class Pen:
         self.text(x + 25, y, words, "start", font_weight="bold")
 
     def svg(self) -> str:
-        size = {"width": self.width, "height": self.height}
+        size: dict[str, object] = {"width": self.width, "height": self.height}
         look = {"font_family": SANS, "font_size": 13, "fill": INK}
         look |= {"stroke_linecap": "round", "stroke_linejoin": "round"}
         opening = (

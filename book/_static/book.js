@@ -1,18 +1,23 @@
-// Let the keyboard reach whatever scrolls sideways. The theme misses equations, and anything
-// that was folded away when the page loaded.
+// Show what scrolls sideways, and let the keyboard reach it. The theme misses equations, and
+// anything that was folded away when the page loaded.
 addEventListener("load", async () => {
   await window.MathJax?.startup?.promise;
-  const observer = new ResizeObserver((entries) => {
-    for (const { target } of entries) {
-      // Inline maths often overhangs its box a little, which should not make it scroll.
-      const inline = target.matches("span.math") && target.querySelector("mjx-math");
-      const width = inline ? inline.offsetWidth - 1 : target.scrollWidth;
-      if (width > target.clientWidth) target.tabIndex = 0;
-      else target.removeAttribute("tabindex");
-    }
-  });
+  const mark = ({ target: box }) => {
+    // Inline maths often overhangs its box a little, which should not make it scroll.
+    const inline = box.matches("span.math") && box.querySelector("mjx-math");
+    const hidden = (inline ? inline.offsetWidth - 1 : box.scrollWidth) - box.clientWidth;
+    if (hidden > 0) box.tabIndex = 0;
+    else box.removeAttribute("tabindex");
+    box.classList.toggle("more-left", hidden > 0 && box.scrollLeft > 2);
+    box.classList.toggle("more-right", hidden - box.scrollLeft > 2);
+    if (hidden > 0) box.style.setProperty("--box-height", `${box.clientHeight}px`);
+  };
+  const observer = new ResizeObserver((entries) => entries.forEach(mark));
   const boxes = "pre, .math, .cell_output .output, .pst-scrollable-table-container";
-  document.querySelectorAll(boxes).forEach((box) => observer.observe(box));
+  for (const box of document.querySelectorAll(boxes)) {
+    observer.observe(box);
+    box.addEventListener("scroll", mark, { passive: true });
+  }
 });
 
 // Docutils gives the bibliography's entries a role that ARIA has withdrawn.

@@ -29,13 +29,18 @@ from tools.markup import tags
 EMBED = """
 import os, runpy
 runpy.run_path(os.environ["URBF_EMBED"])["embed"](**explorable)"""
+# This goes before a cell that is tagged `phone`.
+DRAW_TWICE = """import os, runpy
+runpy.run_path(os.environ["URBF_NARROW"])["draw_next_figure_twice"]()
+"""
 REPORT_DATA = """import json, sys
 wanted = getattr(sys.modules.get("urbf_tutorial.data.downloads"), "WANTED", {})
 sys.stdout.write(json.dumps(list(wanted.items())))
 del wanted"""
 # Chapters share the cores, and networks this small gain nothing from more threads.
 KERNEL_SETTINGS = {"TQDM_DISABLE": "1", "OMP_NUM_THREADS": "1"}
-KERNEL_SETTINGS["URBF_EMBED"] = str(ROOT / "tools/embed.py")
+KERNEL_FILES = {"URBF_EMBED": ROOT / "tools/embed.py", "URBF_NARROW": ROOT / "tools/narrow.py"}
+KERNEL_SETTINGS |= {name: str(file) for name, file in KERNEL_FILES.items()}
 CHAPTER_BYTES = 2**30
 
 
@@ -79,7 +84,9 @@ def _code(notebook: NotebookNode) -> list[tuple[str, list[str]]]:
     """Each code cell's source, and those of its tags that change how it runs."""
     return [
         (
-            cell.source + (EMBED if "explorable" in tags(cell) else ""),
+            (DRAW_TWICE if "phone" in tags(cell) else "")
+            + cell.source
+            + (EMBED if "explorable" in tags(cell) else ""),
             sorted(tags(cell) & {"raises-exception", "skip-execution"}),
         )
         for cell in _code_cells(notebook)
@@ -93,7 +100,7 @@ def _surroundings() -> list[str]:
         sys.exit("The library is not installed. Run `python tools/install.py` first.")
     library = [file for file in Path(spec.origin).parent.rglob("*") if file.is_file()]
     files = [file for file in sorted(library) if "__pycache__" not in file.parts]
-    files += [Path(__file__), ROOT / "tools/embed.py"]
+    files += [Path(__file__), *KERNEL_FILES.values()]
     packages = sorted({f"{package.name} {package.version}" for package in distributions()})
     contents = [f"{file.name} {hashlib.sha256(file.read_bytes()).hexdigest()}" for file in files]
     return [sys.version, *packages, *contents]

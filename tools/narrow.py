@@ -99,7 +99,7 @@ def _height(ax: Axes, columns: int) -> float:
         return (WIDTH - 0.8) / columns
     if _lists_names(ax):
         lines = [len(label.get_text().splitlines()) for label in ax.get_yticklabels()]
-        return len(lines) * (0.05 + 0.14 * max(lines))
+        return len(lines) * (0.08 + 0.13 * max(lines))
     return min(_inches(ax)[1], 1.8 if len(ax.figure.axes) > 1 else 2.3)
 
 

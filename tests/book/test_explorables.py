@@ -1,6 +1,9 @@
-"""Drive each explorable by keyboard and by touch, and compare its values with the library's."""
+"""Drive each explorable by keyboard, by touch and through its states, and check what it shows."""
 
 import json
+import re
+from itertools import product
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -14,16 +17,33 @@ from urbf_tutorial import URBF, FourierFeatures
 from urbf_tutorial.data import white_noise
 from urbf_tutorial.study import choose, load_results
 
+SWEEP = Path(__file__).with_name("sweep.js").read_text(encoding="utf-8")
+PHONE, LAPTOP = {"width": 375, "height": 667}, {"width": 1280, "height": 720}
+on_both_screens = pytest.mark.parametrize("screen", [PHONE, LAPTOP], ids=["phone", "laptop"])
+
 
 class Explorable:
-    def __init__(self, page):
-        self.page, self.root = page, page.locator(".explorable")
+    def __init__(self, page, name):
+        self.page, self.root = page, page.locator(f'.explorable[data-name="{name}"]')
         self.data = json.loads(self.root.locator("script").text_content())
         self.readout = self.root.get_by_role("status")
 
     @property
     def values(self):
         return self.root.evaluate("root => root.values")
+
+    def stops(self, slider):
+        return range(int(self.root.get_by_label(slider, exact=True).get_attribute("max")) + 1)
+
+    def sweep(self, states, keep):
+        """For each state, the readout and the values named in ``keep``. No state may be faulty."""
+        seen = json.loads(self.root.evaluate(SWEEP, {"states": states, "keep": keep}))
+        faulty = [(one["faults"], one["state"]) for one in seen if one["faults"]]
+        assert not faulty, f"{len(faulty)} of {len(seen)} states, such as {faulty[:3]}"
+        return [(one["readout"], one["values"]) for one in seen]
+
+    def ticked(self, names):
+        return {method["label"]: method["name"] in names for method in self.data["methods"]}
 
     def press(self, name, key, times=1):
         for _ in range(times):
@@ -47,16 +67,18 @@ class Explorable:
 @pytest.fixture
 def open_explorable(site, browser):
     """On a phone, from disk."""
-    context = browser.new_context(viewport={"width": 375, "height": 800}, has_touch=True)
+    context = browser.new_context(viewport=PHONE, has_touch=True)
     page, trouble = context.new_page(), []
     page.on("pageerror", lambda error: trouble.append(error))
     page.on("console", lambda said: said.type in ("error", "warning") and trouble.append(said.text))
 
-    def open_page(name):
-        if not (file := site / f"book/{name}.html").exists():
-            pytest.skip(f"this copy of the book has dropped {name}")
+    def open_page(chapter, name, screen=PHONE):
+        if not (file := site / f"book/{chapter}.html").exists():
+            pytest.skip(f"this copy of the book has dropped {chapter}")
+        page.set_viewport_size(screen)
         page.goto(file.as_uri())
-        return Explorable(page)
+        page.evaluate("window.MathJax?.startup?.promise")  # typesetting moves the figure
+        return Explorable(page, name)
 
     yield open_page
     context.close()
@@ -71,13 +93,25 @@ def urbf(x, centers, widths):
     return layer(torch.tensor(x, dtype=torch.float64)[:, None]).numpy()
 
 
+def numbers(readout):
+    return [float(number) for number in re.findall(r"\d+(?:\.\d+)?", readout)]
+
+
+def rounded(values):
+    """As the readouts give them, to three digits."""
+    return pytest.approx(values, rel=5.1e-3)
+
+
 def test_the_fit_follows_its_handles(open_explorable):
-    figure = open_explorable("welcome")
+    figure = open_explorable("welcome", "fit")
     address = figure.page.url
     figure.press("width of curve 3", "ArrowLeft", 16)
     figure.press("centre of curve 3", "ArrowDown", 20)
     assert figure.values["curves"][2] == pytest.approx({"center": 0.4, "width": 0.02})
-    assert figure.values["error"] < 0.002  # the page's challenge
+    expect(figure.readout).to_have_text(
+        "Mean squared error: 0.001979. Solved: that is below 0.002."
+    )
+    expect(figure.page.locator("article p", has_text="get the error below 0.002")).to_have_count(1)
     assert figure.page.url == address
 
     figure.drag("centre of curve 1", 30)
@@ -85,18 +119,20 @@ def test_the_fit_follows_its_handles(open_explorable):
     values = figure.values
     centers, widths = ([curve[key] for curve in values["curves"]] for key in ["center", "width"])
     assert 0.17 < centers[0] < 0.24
-    assert 0.13 < widths[4] < 0.17
+    assert 0.17 < widths[4] < 0.24
     features, y = urbf(figure.data["x"], centers, widths), figure.data["y"]
     expected = LinearRegression().fit(features, y).predict(features)
     assert_allclose(values["fit"], expected, atol=1e-6)
-    expect(figure.readout).to_contain_text(f"{np.mean((expected - y) ** 2):.4f}")
+    assert numbers(figure.readout.inner_text())[0] == pytest.approx(
+        np.mean((expected - y) ** 2), abs=1e-6
+    )
 
     figure.root.get_by_role("button", name="Reset").tap()
     assert [curve["center"] for curve in figure.values["curves"]] == figure.data["centers"]
 
 
 def test_the_population_responds_and_is_decoded(open_explorable):
-    figure = open_explorable("02-tuning-curves")
+    figure = open_explorable("02-tuning-curves", "population")
     figure.tap("stimulus x", 0.75)
     figure.press("width σ", "ArrowRight", 4)
     figure.press("neurons K", "ArrowLeft", 6)
@@ -115,7 +151,7 @@ def test_the_population_responds_and_is_decoded(open_explorable):
 
 
 def test_the_fourier_fit_goes_from_too_smooth_to_too_wild(open_explorable):
-    figure = open_explorable("04-fourier-features")
+    figure = open_explorable("04-fourier-features", "fourier")
     data, losses = figure.data, []
     for move in [
         lambda: figure.press("scale s", "Home"),
@@ -143,7 +179,7 @@ def test_the_fourier_fit_goes_from_too_smooth_to_too_wild(open_explorable):
 
 
 def test_the_field_is_the_librarys_and_the_losses_the_stored_ones(open_explorable):
-    figure = open_explorable("05-white-noise")
+    figure = open_explorable("05-white-noise", "noise")
     for move in [lambda: figure.tap("cutoff", 0.7), lambda: figure.press("cutoff", "Home")]:
         move()
         values = figure.values
@@ -163,7 +199,7 @@ def test_the_field_is_the_librarys_and_the_losses_the_stored_ones(open_explorabl
 
 
 def test_the_study_shows_the_stored_results_with_their_intervals(open_explorable):
-    figure = open_explorable("08-verdict")
+    figure = open_explorable("08-verdict", "study")
 
     def compare(study, protocol, task):
         fits = choose(load_results(study, protocol), protocol).query("task == @task")
@@ -189,7 +225,7 @@ def test_the_study_shows_the_stored_results_with_their_intervals(open_explorable
 
 @pytest.mark.parametrize("chapter", ["01-plain-mlp", "03-urbf-layer"])
 def test_training_can_be_scrubbed_and_played(chapter, open_explorable):
-    figure = open_explorable(chapter)
+    figure = open_explorable(chapter, "training")
     data, last = figure.data, figure.values
     figure.press("epoch", "Home")
     assert figure.values["error"] > 2 * last["error"]
@@ -197,7 +233,7 @@ def test_training_can_be_scrubbed_and_played(chapter, open_explorable):
     frame = data["epochs"].index(figure.values["epoch"])
     assert 0 < frame < len(data["epochs"]) - 1
     error = np.mean((np.array(data["fits"][frame]) - data["y"]) ** 2)
-    expect(figure.readout).to_contain_text(f"{error:.4f}")
+    expect(figure.readout).to_contain_text(f"{error:.3g}")
     if "centers" in data:  # the fit shown is a weighted sum of the curves shown
         features = urbf(data["x"], data["centers"][frame], data["widths"][frame])
         assert LinearRegression().fit(features, data["fits"][frame]).score(
@@ -214,5 +250,145 @@ def test_training_can_be_scrubbed_and_played(chapter, open_explorable):
 def test_without_scripts_the_static_figure_stands(site, browser):
     page = browser.new_context(java_script_enabled=False).new_page()
     page.goto((site / "book/welcome.html").as_uri())
-    expect(page.locator(".tag_stand-in img")).to_be_visible()
-    expect(page.locator(".explorable")).to_be_hidden()
+    expect(page.locator(".tag_stand-in img").first).to_be_visible()
+    expect(page.locator('.explorable[data-name="fit"]')).to_be_hidden()
+
+
+def test_a_narrow_curve_on_top_of_its_neighbour_takes_no_drag_from_it(open_explorable):
+    figure = open_explorable("welcome", "fit")
+    figure.press("width of curve 3", "Home")
+    figure.press("centre of curve 3", "ArrowLeft", 40)
+    for k, (name, key) in product([1, 2], [("width", "width"), ("centre", "center")]):
+        before = figure.values["curves"]
+        figure.drag(f"{name} of curve {k + 1}", 20)
+        after = figure.values["curves"]
+        assert 0.06 < after[k][key] - before[k][key] < 0.09
+        after[k][key] = before[k][key]
+        assert after == before
+
+
+@on_both_screens
+def test_every_state_of_the_fit(open_explorable, screen):
+    figure, rng = open_explorable("welcome", "fit", screen), np.random.default_rng(0)
+    centres, widths = (
+        [f"{kind} of curve {k + 1}" for k in range(5)] for kind in ["centre", "width"]
+    )
+    handles, arrows = centres + widths, ["ArrowLeft", "ArrowRight", "ArrowUp", "ArrowDown"]
+    states = [{handle: arrows} for handle in handles]
+    # Across the goal, then all curves in a heap at each extreme, then anywhere.
+    states += [{centres[2]: ["ArrowLeft"] * 20}] + [{widths[2]: ["ArrowDown"]}] * 18
+    for centre, width in product(["Home", "End"], repeat=2):
+        states.append({handle: [centre if handle in centres else width] for handle in handles})
+    states.append({"Reset": 1})
+    for _ in range(40):
+        keys = [str(rng.choice(["Home", "End", *arrows])), *[str(rng.choice(arrows))] * 5]
+        states.append({str(rng.choice(handles)): keys})
+
+    solved = set()
+    for readout, values in figure.sweep(states, ["fit"]):
+        error = np.mean(np.subtract(values["fit"], figure.data["y"]) ** 2)
+        shown = numbers(readout)[0]
+        assert shown == pytest.approx(error, abs=1e-6)
+        assert ("Solved" in readout) == (error < 0.002) == (shown < 0.002)
+        solved.add("Solved" in readout)
+    assert solved == {True, False}
+
+
+@on_both_screens
+def test_every_state_of_the_population(open_explorable, screen):
+    figure = open_explorable("02-tuning-curves", "population", screen)
+    rng, candidates = np.random.default_rng(0), np.linspace(0, 1, 1001)
+    stops = {name: figure.stops(name) for name in ["stimulus x", "width σ", "neurons K", "noise η"]}
+    places = list(product(*([0, own[-1]] for own in stops.values())))
+    places += [[int(rng.choice(own)) for own in stops.values()] for _ in range(25)]
+    states = [dict(zip(stops, place, strict=True)) | {"New trial": 1} for place in places]
+    guesses = set()
+    for readout, values in figure.sweep(states, ["x", "sigma", "responses"]):
+        x, decoded, error = numbers(readout)
+        assert (x, error) == pytest.approx((values["x"], abs(decoded - x)))
+        count = len(values["responses"])
+        means = urbf(candidates, (np.arange(count) + 0.5) / count, np.full(count, values["sigma"]))
+        misfits = np.mean((means - values["responses"]) ** 2, axis=1)
+        gaps = np.abs(candidates[misfits < misfits.min() + 1e-12] - decoded)
+        assert gaps.min() < 1e-9
+        assert ("Other values" in readout) == (gaps.max() > 0.0105)
+        guesses.add("Other values" in readout)
+    assert guesses == {True, False}
+
+
+@on_both_screens
+def test_every_state_of_the_fourier_fit(open_explorable, screen):
+    figure = open_explorable("04-fourier-features", "fourier", screen)
+    states = [{"scale s": stop} for stop in figure.stops("scale s")]
+    for readout, values in figure.sweep(states, ["training", "validation"]):
+        assert numbers(readout) == rounded([values["training"], values["validation"]])
+
+
+@on_both_screens
+def test_every_state_of_the_field(open_explorable, screen):
+    figure = open_explorable("05-white-noise", "noise", screen)
+    losses, cutoffs = figure.data["losses"], figure.data["cutoffs"]
+    labels = {method["name"]: method["label"] for method in figure.data["methods"]}
+    cases = [*product(range(1, 17), [[], list(losses)]), *((4, [name]) for name in losses)]
+    states = [{"cutoff": cutoff - 1} | figure.ticked(names) for cutoff, names in cases]
+    squares = np.add.outer(*[np.arange(-16, 16) ** 2] * 2)
+    for (cutoff, names), (readout, _) in zip(cases, figure.sweep(states, []), strict=True):
+        modes, about_losses = readout.split(" modes are kept. ")
+        assert numbers(modes) == [np.sum(squares <= cutoff**2), 1024]
+        if not names:
+            assert about_losses == "Tick a method to see its losses."
+        elif cutoff in cutoffs:
+            loss, best = min((losses[name][cutoffs.index(cutoff)], name) for name in names)
+            assert f": {labels[best]}, " in about_losses
+            assert numbers(about_losses) == rounded([loss])
+        else:
+            below, above = numbers(about_losses)
+            assert below < cutoff < above == cutoffs[cutoffs.index(below) + 1]
+
+
+@on_both_screens
+def test_every_state_of_the_study(open_explorable, screen):
+    figure, rng = open_explorable("08-verdict", "study", screen), np.random.default_rng(0)
+    losses, names = figure.data["losses"], [method["name"] for method in figure.data["methods"]]
+    menus = [(protocol, task) for protocol in losses for task in losses[protocol]]
+    cases = [(*menu, names) for menu in menus]
+    for protocol, task in menus if screen == PHONE else menus[::10]:
+        # The steadiest method alone gives the shortest axis, the hardest to put numbers on.
+        steadiest = min(names, key=lambda name: np.log(losses[protocol][task][name]).std())
+        some = [name for name in names if rng.random() < 0.3]
+        cases += [(protocol, task, own) for own in [[], [steadiest], some]]
+    states = [{"protocol": p, "task": task} | figure.ticked(own) for p, task, own in cases]
+    seen = figure.sweep(states, ["name", "label", "value", "low", "high"])
+    for (protocol, task, own), (readout, rows) in zip(cases, seen, strict=True):
+        means = {name: np.exp(np.log(losses[protocol][task][name]).mean()) for name in own}
+        assert {row["name"]: row["value"] for row in rows} == pytest.approx(means)
+        if rows:
+            best = min(rows, key=lambda row: row["value"])
+            assert f": {best['label']}, " in readout
+            assert numbers(readout) == rounded([best["value"], best["low"], best["high"]])
+        else:
+            assert readout == "Tick a method to see it."
+
+
+@on_both_screens
+@pytest.mark.parametrize("chapter", ["01-plain-mlp", "03-urbf-layer"])
+def test_every_state_of_training(chapter, open_explorable, screen):
+    figure = open_explorable(chapter, "training", screen)
+    data, seen = figure.data, figure.sweep([{"epoch": stop} for stop in figure.stops("epoch")], [])
+    for epoch, fit, (readout, _) in zip(data["epochs"], data["fits"], seen, strict=True):
+        assert numbers(readout) == [epoch, rounded(np.mean(np.subtract(fit, data["y"]) ** 2))]
+
+
+@pytest.mark.parametrize(
+    ("style", "fault"),
+    [
+        (".handle { left: 99px !important; top: 99px !important }", "cannot be grabbed"),
+        (".panel { margin-bottom: 200px }", "off the screen"),
+        (".panel text { font-size: 50px }", "numbers collide"),
+    ],
+)
+def test_a_sweep_notices_a_spoilt_explorable(open_explorable, style, fault):
+    figure = open_explorable("welcome", "fit")
+    figure.page.add_style_tag(content=style)
+    with pytest.raises(AssertionError, match=fault):
+        figure.sweep([{}], [])

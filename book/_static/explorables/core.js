@@ -39,6 +39,30 @@ function marker(method) {
   };
 }
 
+/**
+ * A logarithmic axis, as marks, with as many round numbers as fit in `pixels`. Plot's own axis
+ * leaves a tick without its number unless that is close to a power of ten.
+ */
+function logAxis(axis, [low, high], pixels, options) {
+  const place = d3.scaleLog([low, high], [0, pixels]);
+  const text = (tick) => d3.format(tick < 0.001 ? "~e" : "~r")(tick);
+  const room = (tick) => (axis === "x" ? 8 * text(tick).length + 10 : 20);
+  const fits = ([a, b]) => place(b) - place(a) >= (room(a) + room(b)) / 2;
+  const powers = d3.range(Math.floor(Math.log10(low)), Math.log10(high));
+  const multiples = (steps, every = 1) =>
+    powers.filter((n) => n % every === 0).flatMap((n) => steps.map((step) => +`${step}e${n}`));
+  const finestFirst = [
+    ...(high < 5 * low ? [5, 3, 2].map((count) => d3.ticks(low, high, count)) : []),
+    ...[[1, 2, 5], [1, 3], [1]].map((steps) => multiples(steps)),
+    ...[2, 3].map((every) => multiples([1], every)),
+  ].map((ticks) => ticks.filter((tick) => low <= tick && tick <= high));
+  const ticks =
+    finestFirst.find((ticks) => ticks.length > 1 && d3.pairs(ticks).every(fits)) ??
+    [0.2, 0.8].map((share) => +place.invert(share * pixels).toPrecision(2));
+  const [grid, numbers] = axis === "x" ? [Plot.gridX, Plot.axisX] : [Plot.gridY, Plot.axisY];
+  return [grid(ticks), numbers(ticks, { text, ...options })];
+}
+
 /** One interactive figure. Every control redraws it, with the function that `explorable` got. */
 class Figure {
   constructor(root) {
@@ -48,18 +72,24 @@ class Figure {
     this.controls = this.root.append("div").attr("class", "controls");
   }
 
-  /** Returns a function that draws into the new panel, from Observable Plot's options. */
-  panel(description, { wide = false } = {}) {
-    const panel = this.panels.append("div").attr("class", "panel").classed("wide", wide);
+  /**
+   * Returns a function that draws into the new panel, from Observable Plot's options. A `wide`
+   * panel has a row to itself, and a `half` one shares its row even on a phone.
+   */
+  panel(description, { wide = false, half = false } = {}) {
+    const panel = this.panels.append("div").attr("class", "panel");
+    panel.classed("wide", wide).classed("half", half);
     const picture = panel.append("div").attr("role", "img").attr("aria-label", description).node();
     const draw = (options) => {
-      const layout = { width: picture.clientWidth, height: 220, marginTop: 26, marginBottom: 38 };
+      // On a phone the panels stack, and must leave room on the screen for their controls.
+      const height = this.panels.node().clientWidth < 520 ? 180 : 220;
+      const layout = { width: picture.clientWidth, height, marginTop: 26, marginBottom: 38 };
       const plot = Plot.plot({ ...layout, style: { fontSize: "12px" }, ...options });
       plot.setAttribute("aria-hidden", "true"); // the description and the readout speak for it
       picture.replaceChildren(plot);
       return plot;
     };
-    return Object.assign(draw, { panel });
+    return Object.assign(draw, { panel, width: () => picture.clientWidth });
   }
 
   /** A slider through a list of values. It starts at the one nearest to `start`. */

@@ -10,15 +10,21 @@ explorable("fit", (figure, data) => {
     .text("Drag a disc to move a curve, or a square to resize it. Arrow keys work too.");
   figure.button("Reset", () => (curves = start()));
 
-  // A width's handle sits this many σ from the centre: on the left only where it must, and lower.
-  const reach = ({ center }) => (center < 0.8 ? 1 : -2);
+  const GOAL = 0.002;
+  const STEPS = 200; // in a unit. Dragging snaps to them, so it reaches whatever the keys do.
+  // Each curve has a lane of its own under the plot, and its square keeps clear of its disc, so
+  // that no handle can cover another. These are pixels, and HANDLE is the size in the style sheet.
+  const [HANDLE, PEAK] = [28, 70];
+  const lane = (k) => (-(k + 0.75) * HANDLE) / PEAK;
+  const pixel = (x) => plot.scale("x").apply(x);
+  const inwards = ({ center }) => (center <= 0.5 ? 1 : -1); // where there is room for the square
   const KINDS = {
-    center: { name: "centre", limits: [0, 1], at: (c) => c.center, from: (c, x) => x },
+    center: { name: "centre", limits: [0, 1], sign: () => 1, left: (c) => pixel(c.center) },
     width: {
       name: "width",
-      limits: [0.01, 0.5],
-      at: (c) => Math.min(1, Math.max(0, c.center + reach(c) * c.width)),
-      from: (c, x) => (x - c.center) / reach(c),
+      limits: [0.01, 0.3],
+      sign: inwards,
+      left: (c) => pixel(c.center + inwards(c) * c.width) + inwards(c) * HANDLE,
     },
   };
   const grips = d3.cross(d3.range(curves.length), Object.keys(KINDS), (k, key) => ({
@@ -28,7 +34,7 @@ explorable("fit", (figure, data) => {
   }));
 
   function move({ k, key, limits: [low, high] }, value) {
-    curves[k][key] = Math.min(high, Math.max(low, value));
+    curves[k][key] = Math.round(STEPS * Math.min(high, Math.max(low, value))) / STEPS;
     figure.redraw();
   }
 
@@ -43,17 +49,23 @@ explorable("fit", (figure, data) => {
     .attr("aria-valuemin", ({ limits }) => limits[0])
     .attr("aria-valuemax", ({ limits }) => limits[1])
     .style("color", ({ k }) => shade(k, curves.length))
-    .on("pointerdown", (event) => event.target.setPointerCapture(event.pointerId))
+    .on("pointerdown", (event, grip) => {
+      event.target.setPointerCapture(event.pointerId);
+      grip.grabbed = { at: event.clientX, value: curves[grip.k][grip.key] };
+    })
     .on("pointermove", (event, grip) => {
       if (!event.target.hasPointerCapture(event.pointerId)) return;
-      move(grip, grip.from(curves[grip.k], plot.scale("x").invert(d3.pointer(event, plot)[0])));
+      const shift = (event.clientX - grip.grabbed.at) / (pixel(1) - pixel(0));
+      move(grip, grip.grabbed.value + grip.sign(curves[grip.k]) * shift);
     })
     .on("keydown", (event, grip) => {
-      const step = { ArrowLeft: -1, ArrowDown: -1, ArrowRight: 1, ArrowUp: 1 }[event.key];
-      if (!step) return;
+      const sign = grip.sign(curves[grip.k]);
+      const arrows = { ArrowLeft: -sign, ArrowRight: sign, ArrowDown: -1, ArrowUp: 1 };
+      const steps = { ...arrows, Home: -STEPS, End: STEPS }[event.key];
+      if (!steps) return;
       event.preventDefault();
       event.stopPropagation(); // the theme would turn the page
-      move(grip, curves[grip.k][grip.key] + 0.005 * step);
+      move(grip, curves[grip.k][grip.key] + steps / STEPS);
     });
 
   return () => {
@@ -84,23 +96,31 @@ explorable("fit", (figure, data) => {
         curve(data.x, fit, { stroke: data.color, strokeWidth: 2.5 }),
       ],
     });
+    const bottom = lane(curves.length - 0.5);
     plot = drawCurves({
       x,
-      y: { label: "tuning curves", domain: [0, 1.15], ticks: 2 },
-      height: 165,
-      marks: responses.map((response, k) =>
-        curve(data.x, response, { stroke: stroke(k), strokeWidth: 2 }),
-      ),
+      y: { label: "tuning curves", domain: [bottom, 1], ticks: [0, 1], tickFormat: "d" },
+      height: 64 + PEAK * (1 - bottom),
+      marks: curves.map(({ center }, k) => [
+        Plot.ruleY([lane(k)], { stroke: "#e5e5e5" }),
+        Plot.ruleX([center], { y1: lane(k), y2: 1, stroke: stroke(k), strokeOpacity: 0.4 }),
+        curve(data.x, responses[k], { stroke: stroke(k), strokeWidth: 2 }),
+      ]),
     });
+    const top = (k) => plot.scale("y").apply(lane(k));
+    for (const [k, own] of curves.entries()) {
+      const ends = Object.values(KINDS).map(({ left }) => [left(own), top(k)]);
+      const tie = d3.select(plot).append("path").attr("d", d3.line()(ends));
+      tie.attr("stroke", stroke(k)).attr("stroke-width", 2);
+    }
     handles
-      .style("left", ({ k, at }) => `${plot.scale("x").apply(at(curves[k]))}px`)
-      .style(
-        "top",
-        ({ k, at }) =>
-          `${plot.scale("y").apply(gaussian(at(curves[k]) - curves[k].center, curves[k].width))}px`,
-      )
+      .style("left", ({ k, left }) => `${left(curves[k])}px`)
+      .style("top", ({ k }) => `${top(k)}px`)
       .attr("aria-valuenow", ({ k, key }) => curves[k][key].toFixed(3));
-    figure.readout.text(`Mean squared error: ${error.toFixed(4)}`);
+    // Rounded down, so that an error just below the goal never shows as the goal itself.
+    const shown = (Math.floor(1e6 * error) / 1e6).toFixed(6);
+    const verdict = error < GOAL ? `Solved: that is below ${GOAL}.` : `Aim for below ${GOAL}.`;
+    figure.readout.text(`Mean squared error: ${shown}. ${verdict}`).classed("solved", error < GOAL);
     return { curves, fit, error };
   };
 });

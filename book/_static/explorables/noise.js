@@ -23,20 +23,25 @@ explorable("noise", (figure, data) => {
     -1,
   );
 
-  const drawField = figure.panel("The field as a map, red above zero and blue below.");
-  const drawSpectrum = figure.panel("The amplitude of each mode. Those kept form a disc.");
+  const square = (description) => figure.panel(description, { half: true });
+  const drawField = square("The field as a map, red above zero and blue below.");
+  const drawSpectrum = square("The amplitude of each mode. Those kept form a disc.");
   const drawLosses = figure.panel("Each method's stored loss against the cutoff.", { wide: true });
   const cutoff = figure.slider("cutoff", d3.range(1, side / 2 + 1), data.cutoff);
   const chosen = figure.methods(data.methods, ["mlp", "urbf", "mrbf", "ffm", "svr"]);
+  const lossRange = d3.extent(Object.values(data.losses).flat());
   const cells = d3.cross(d3.range(side), d3.range(side));
 
   function drawSquare(draw, values, position, labels, color) {
     const half = (position(1) - position(0)) / 2;
     const edge = (axis, shift) => (cell) => position(cell[axis]) + shift;
     const edges = { x1: edge(0, -half), x2: edge(0, half), y1: edge(1, -half), y2: edge(1, half) };
+    const size = Math.min(190, draw.width() - 40);
     draw({
-      width: 250,
-      height: 254,
+      width: size + 40,
+      height: size + 64,
+      marginLeft: 30,
+      marginRight: 10,
       x: { label: labels[0], ticks: 3 },
       y: { label: labels[1], ticks: 3 },
       color,
@@ -45,6 +50,18 @@ explorable("noise", (figure, data) => {
         Plot.frame(),
       ],
     });
+  }
+
+  function aboutLosses(limit) {
+    if (!chosen().length) return "Tick a method to see its losses.";
+    if (!data.cutoffs.includes(limit)) {
+      const above = d3.bisect(data.cutoffs, limit);
+      const nearest = data.cutoffs.slice(above - 1, above + 1).join(" and ");
+      return `The study has losses for cutoffs ${nearest}, but none between.`;
+    }
+    const loss = (method) => data.losses[method.name][data.cutoffs.indexOf(limit)];
+    const best = d3.least(chosen(), loss);
+    return `Lowest loss shown: ${best.label}, ${digits(loss(best))}.`;
   }
 
   return () => {
@@ -69,15 +86,10 @@ explorable("noise", (figure, data) => {
         ticks: data.cutoffs,
         tickFormat: "d",
       },
-      y: {
-        label: "test MSE on a standardised target",
-        type: "log",
-        domain: d3.extent(Object.values(data.losses).flat()),
-        ticks: 5,
-        tickFormat: ".0e",
-      },
+      y: { type: "log", domain: lossRange },
       marginLeft: 50,
       marks: [
+        logAxis("y", lossRange, 116, { label: "test MSE on a standardised target" }),
         Plot.ruleX([limit], { stroke: "#999", strokeWidth: 3 }),
         chosen().map((method) => {
           const points = d3.zip(data.cutoffs, data.losses[method.name]);
@@ -87,12 +99,7 @@ explorable("noise", (figure, data) => {
       ],
     });
     const count = spectrum.filter(Boolean).length;
-    const loss = (method) => data.losses[method.name][data.cutoffs.indexOf(limit)];
-    const best = d3.least(chosen(), loss);
-    const stored = best
-      ? `Lowest loss shown: ${best.label}, ${digits(loss(best))}.`
-      : "No loss is shown at this cutoff.";
-    figure.readout.text(`${count} of ${side ** 2} modes are kept. ${stored}`);
+    figure.readout.text(`${count} of ${side ** 2} modes are kept. ${aboutLosses(limit)}`);
     return { cutoff: limit, field, spectrum };
   };
 });

@@ -15,13 +15,25 @@ explorable("population", (figure, data) => {
     const [x, sigma, eta, centers] = [stimulus(), width(), noise(), midpoints(count())];
     const means = (at) => centers.map((center) => gaussian(at - center, sigma));
     const responses = means(x).map((mean, k) => mean + eta * data.draws[trial][k]);
-    const decoded = d3.least(candidates, (candidate) => meanSquare(means(candidate), responses));
+    const misfits = candidates.map((candidate) => meanSquare(means(candidate), responses));
+    const best = d3.minIndex(misfits);
+    const decoded = candidates[best];
+    // In a gap between narrow curves, or on either flank of a lone one, the decoder can only guess.
+    const tied = candidates.some(
+      (other, i) => Math.abs(other - decoded) > 0.0105 && misfits[i] - misfits[best] < 1e-12,
+    );
 
     const colour = (_, k) => shade(k, centers.length);
     const y = { label: "response", domain: d3.extent([-0.3, 1.3, ...responses]) };
     const mark = (at, text, frameAnchor, strokeDasharray) => [
       Plot.ruleX([at], { strokeDasharray }),
-      Plot.textX([at], { text: [text], frameAnchor, fill: "black", stroke: "white" }),
+      Plot.textX([at], {
+        text: [text],
+        frameAnchor,
+        textAnchor: at < 0.1 ? "start" : at > 0.9 ? "end" : "middle",
+        fill: "black",
+        stroke: "white",
+      }),
     ];
     drawCurves({
       x: { label: "stimulus x", domain: [0, 1], ticks: 5 },
@@ -50,7 +62,8 @@ explorable("population", (figure, data) => {
       ],
     });
     const error = Math.abs(decoded - x).toFixed(3);
-    figure.readout.text(`Stimulus ${x.toFixed(3)}, decoded ${decoded.toFixed(3)}, error ${error}`);
+    const outcome = `Stimulus ${x.toFixed(3)}, decoded ${decoded.toFixed(3)}, error ${error}.`;
+    figure.readout.text(tied ? `${outcome} Other values fit as well.` : outcome);
     return { x, sigma, eta, trial, responses, decoded };
   };
 });

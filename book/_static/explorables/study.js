@@ -18,46 +18,40 @@ explorable("study", (figure, data) => {
     return { ...method, losses, low, value, high };
   }
 
+  function marks(row) {
+    const look = { y: () => row.label, x: Number, fill: row.color, symbol: marker(row) };
+    return [
+      Plot.ruleY([row], { y: "label", x1: "low", x2: "high", stroke: row.color, strokeWidth: 2 }),
+      Plot.dot(row.losses, { ...look, r: 2.5, dy: -8, fillOpacity: 0.5 }),
+      Plot.dot([row.value], { ...look, r: 5 }),
+    ];
+  }
+
   return () => {
     const rows = chosen().map(summarise);
-    const span = d3.scaleLog(
-      d3.extent(rows.flatMap((row) => [row.low, row.high, ...row.losses])),
-      [0, 1],
-    );
-    const ticks = rows.length
-      ? [0.1, 0.5, 0.9].map((at) => Number(span.invert(at).toPrecision(2)))
-      : [];
+    // With no method ticked, the axis stays as it is for all of them.
+    const spanned = rows.length ? rows : data.methods.map(summarise);
+    const [low, high] = d3.extent(spanned.flatMap((row) => [row.low, row.high, ...row.losses]));
+    const domain = [low / 1.05, high * 1.05];
+    const [marginLeft, marginRight] = [122, 26];
+    const pixels = draw.width() - marginLeft - marginRight;
     draw({
-      height: 64 + 28 * rows.length,
-      marginLeft: 122,
-      x: {
-        label: "test MSE ÷ that of the mean",
-        type: "log",
-        ticks,
-        tickFormat: (tick) => String(tick),
-        grid: true,
-      },
+      height: 46 + 26 * data.methods.length, // always, so that the boxes stay under the finger
+      marginTop: 8,
+      marginLeft,
+      marginRight,
+      x: { type: "log", domain },
       y: { label: null, domain: rows.map((row) => row.label) },
-      marks: rows.map((row) => {
-        const look = { y: () => row.label, x: Number, fill: row.color, symbol: marker(row) };
-        return [
-          Plot.ruleY([row], {
-            y: "label",
-            x1: "low",
-            x2: "high",
-            stroke: row.color,
-            strokeWidth: 2,
-          }),
-          Plot.dot(row.losses, { ...look, r: 2.5, dy: -8, fillOpacity: 0.5 }),
-          Plot.dot([row.value], { ...look, r: 5 }),
-        ];
-      }),
+      marks: [
+        logAxis("x", domain, pixels, { label: "test MSE ÷ that of the mean" }),
+        rows.map(marks),
+      ],
     });
     const best = d3.least(rows, (row) => row.value);
     const interval = ({ value, low, high }) =>
       `${digits(value)} (${digits(low)} to ${digits(high)})`;
     figure.readout.text(
-      best ? `Lowest: ${best.label}, ${interval(best)}` : "Tick a method to see it.",
+      best ? `Lowest shown: ${best.label}, ${interval(best)}` : "Tick a method to see it.",
     );
     return rows;
   };

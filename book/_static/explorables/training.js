@@ -4,6 +4,7 @@ explorable("training", (figure, data) => {
   const drawCurves =
     data.centers && figure.panel("The tuning curves at that epoch.", { wide: true });
   const epoch = figure.slider("epoch", data.epochs, data.epochs.at(-1));
+  const range = d3.extent([data.y, data.fits].flat(2));
   let timer;
   const play = figure.button("Play", () => (timer ? pause() : resume()));
   epoch.input.addEventListener("input", pause);
@@ -29,7 +30,7 @@ explorable("training", (figure, data) => {
     const x = { label: "x", ticks: 5 };
     drawFit({
       x,
-      y: { label: "target (broad) and fit", domain: d3.extent(data.y), nice: true },
+      y: { label: "target (broad) and fit", domain: range, nice: true },
       marks: [
         curve(data.x, data.y, TRUTH),
         curve(data.x, data.fits[frame], { stroke: data.color, strokeWidth: 2 }),
@@ -45,7 +46,7 @@ explorable("training", (figure, data) => {
       }),
     });
     figure.readout.attr("aria-live", timer ? "off" : null); // a screen reader could not keep up
-    figure.readout.text(`Epoch ${epoch()}: mean squared error ${error.toFixed(4)}`);
+    figure.readout.text(`Epoch ${epoch()}: mean squared error ${digits(error)}`);
     return { epoch: epoch(), error };
   };
 });

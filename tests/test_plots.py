@@ -1,4 +1,6 @@
-"""The figures of a reader's table: names stay text, and curves stay in the data's units."""
+"""Names stay text, curves stay in the data's units, and a rank diagram hides no method."""
+
+from itertools import combinations
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -6,7 +8,8 @@ import pandas as pd
 import pytest
 from matplotlib.backends.backend_agg import RendererAgg
 
-from urbf_tutorial.plots import tables
+from urbf_tutorial.networks import METHODS
+from urbf_tutorial.plots import comparisons, tables
 
 # As mathematics, the first would lose its dollars, the second its backslash, and the third fail.
 NAMES = ["cost $ per $m", r"in \$", r"$\nosuch^$", "a_b^c", "_x", r"\alpha"]
@@ -91,3 +94,41 @@ def test_an_interval_is_the_mean_difference_and_its_margin():
     tables.paired(losses, "linear", pd.Series({"linear": 0, "urbf": 0.5}))
     (interval,) = plt.gcf().axes[1].collections[1].get_segments()
     assert interval.tolist() == [[1.5, 1], [2.5, 1]]
+
+
+def draw_ranks(ranks, differing=()):
+    p_values = pd.DataFrame(1.0, ranks.index, ranks.index)
+    for a, b in differing:
+        p_values.loc[a, b] = p_values.loc[b, a] = 0.049
+    _, ax = plt.subplots(figsize=(8, 2.4), dpi=150, layout="constrained")
+    comparisons.critical_difference(ranks, p_values.iloc[::-1], ax)
+    return ax
+
+
+@pytest.mark.parametrize("gap", [0, 0.01, 1])
+def test_every_method_shows_at_its_rank_however_close_the_others(gap):
+    ranks = pd.Series(5 + gap * np.arange(4, -5, -1), list(METHODS)[:9])
+    ax = draw_ranks(ranks)
+    ax.figure.canvas.draw()
+    picture = np.asarray(ax.figure.canvas.buffer_rgba())[::-1]
+    rows = {label.get_text(): label.get_position()[1] for label in ax.get_yticklabels()}
+    for name, rank in ranks.items():
+        row = rows[f"{METHODS[name].label} ({rank:.1f})"]
+        x, y = ax.transData.transform((rank, row)).astype(int)
+        assert f"#{bytes(picture[y, x, :3]).hex()}" == METHODS[name].color.lower()
+
+
+@pytest.mark.parametrize("share", [0, 0.1, 0.3, 0.7, 1])
+def test_two_methods_share_a_bar_exactly_when_they_do_not_differ(share):
+    rng = np.random.default_rng(0)
+    ranks = pd.Series(rng.integers(3, 6, 9), list("abcdefghi"))  # with many ties
+    pairs = set(combinations(ranks.index, 2))
+    differing = {pair for pair in sorted(pairs) if rng.random() < share}
+    ax = draw_ranks(ranks, differing)
+    names = [label.get_text()[0] for label in ax.get_yticklabels()]
+    bars = [line for line in ax.lines if line.get_color() == "black"]
+    groups = [{names[row] for row in bar.get_ydata()} for bar in bars]
+    joined = {pair for group in groups for pair in combinations(sorted(group), 2)}
+    assert joined == pairs - differing
+    assert not any(a <= b or b <= a for a, b in combinations(groups, 2))
+    assert len({bar.get_xdata()[0] for bar in bars}) == len(bars)

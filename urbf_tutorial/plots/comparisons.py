@@ -102,22 +102,39 @@ def ratio_table(table: pd.DataFrame, ax: Axes, *, label: str, most: float = 4) -
 
 
 def critical_difference(ranks: pd.Series, p_values: pd.DataFrame, ax: Axes) -> None:
-    """Mean ranks on a line. No two methods with a dot on the same bar differ at the 5 % level."""
-    from scikit_posthocs import critical_difference_diagram  # here, since it is slow to import
+    """Mean ranks, and groups. No two methods with a dot on the same bar differ at the 5 % level.
 
-    labels = {method: look(method)["label"] for method in ranks.index}
-    critical_difference_diagram(
-        ranks.rename(labels),
-        p_values.rename(index=labels, columns=labels),
-        ax=ax,
-        label_fmt_left="{label} ({rank:.1f}) ",
-        label_fmt_right=" ({rank:.1f}) {label}",
-        crossbar_props={"marker": "o", "markersize": 4, "linewidth": 1},
-        label_props={"fontsize": 9},
-        color_palette={label: look(method)["color"] for method, label in labels.items()},
-    )
-    for text in ax.texts:
-        text.set_color("black")  # the lighter colours are too faint for text
+    The usual diagram hangs every method from one line, where equal ranks hide each other. Here
+    each method has a row of its own, and the bars stand upright beside the names.
+    """
+    ranks = ranks.sort_values(kind="stable")
+    for row, (method, rank) in enumerate(ranks.items()):
+        ax.plot([1, rank], [row, row], **look(method, markevery=[1], markersize=6, clip_on=False))
+    groups = _groups(p_values.loc[ranks.index, ranks.index].to_numpy() < 0.05)
+    step = len(ranks) / 30
+    for column, rows in enumerate(groups):
+        place = 1 - step * (len(groups) - column)
+        ax.plot([place] * len(rows), rows, "o-", color="black", markersize=4, linewidth=1)
+    names = [f"{look(method)['label']} ({rank:.1f})" for method, rank in ranks.items()]
+    ax.set_yticks(range(len(ranks)), names, fontsize=9)
+    ax.set_xticks(range(1, len(ranks) + 1))
+    left = 1 - step * (max(len(groups), 3) + 1)  # room for three, so that most panels line up
+    ax.set(xlim=(left, len(ranks)), ylim=(len(ranks) - 0.5, -0.5), xlabel="mean rank")
+    ax.spines["left"].set_visible(False)
+    ax.spines["bottom"].set_bounds(1, len(ranks))
+    ax.tick_params(axis="y", length=0)
+    ax.grid(axis="y")
+
+
+def _groups(differ: np.ndarray) -> list[list[int]]:
+    """The largest sets of two or more rows within which no pair differs."""
+    groups = {frozenset(range(len(differ)))}
+    for pair in np.argwhere(np.triu(differ, 1)).tolist():
+        # A group that holds both splits in two, each without one of them.
+        whole = {group for group in groups if group.issuperset(pair)}
+        groups = groups - whole | {group - {row} for group in whole for row in pair}
+        groups = {group for group in groups if not any(group < other for other in groups)}
+    return sorted(sorted(group) for group in groups if len(group) > 1)
 
 
 def sweeps(tables: Mapping[str, pd.DataFrame], *, ylabel: str) -> None:

@@ -1,0 +1,82 @@
+"""Search the book by section, in place of Sphinx's search.
+
+Sphinx's splits "U-RBF" into "u" and "rbf", minds accents, and fetches each page for its snippet,
+which shows raw TeX and fails in a book opened from disk.
+"""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from bs4 import BeautifulSoup, SoupStrainer, Tag
+from sphinx.application import Sphinx
+
+from tools.plain_maths import plain_maths
+
+INDEX = "search/index.js"
+UNREAD = "script, style, svg, summary, .headerlink, .viewcode-link, .toctree-wrapper, div.math"
+# A section, a glossary entry or an API entry: each of these is a result of its own.
+HEADINGS = "section > :is(h1, h2, h3, h4), .glossary > dt, dl.py > dt[id]"
+
+
+def take_text(element: Tag) -> str:
+    """An element's text. It leaves the page, so that what holds it does not repeat it."""
+    return " ".join(element.extract().get_text().split())
+
+
+def entries(html: str, address: str) -> list[dict[str, str]]:
+    """Each part of a page, with its prose, and apart from that its code and what is folded away."""
+    article = BeautifulSoup(html, "html.parser", parse_only=SoupStrainer("article"))
+    for element in article.select(UNREAD):
+        element.extract()
+    for maths in article.select("span.math"):
+        maths.replace_with(plain_maths(maths.get_text()))
+    found = []
+    for heading in reversed(article.select(HEADINGS)):  # so inner parts are taken first
+        is_entry = heading.name == "dt"
+        body = heading.find_next_sibling("dd") if is_entry else heading.parent
+        if not isinstance(body, Tag):
+            continue
+        anchor, title = str((heading if is_entry else body)["id"]), take_text(heading)
+        rest = " ".join(map(take_text, body.select("pre, details, table.dataframe")))
+        if anchor.startswith("urbf_tutorial."):  # the heading is a whole signature
+            title, rest = anchor.removeprefix("urbf_tutorial."), f"{title} {rest}"
+        place = {"address": address, "anchor": anchor, "title": title}
+        found.append(place | {"prose": take_text(body), "rest": rest})
+    return [entry | {"page": found[-1]["title"]} for entry in reversed(found)]
+
+
+def write_index(app: Sphinx, error: Exception | None) -> None:
+    if error or app.builder.name != "html":
+        return
+    site, index = Path(app.outdir), []
+    for address in sorted(map(app.builder.get_target_uri, app.env.found_docs)):
+        index += entries((site / address).read_text(encoding="utf-8"), address)
+    # A script, since a page opened from disk may not fetch a file.
+    script = f"const SEARCH_INDEX = {json.dumps(index, ensure_ascii=False)};\n"
+    (site / "_static" / INDEX).write_text(script, encoding="utf-8")
+
+
+def turn_off_sphinx_search(app: Sphinx) -> None:
+    if hasattr(app.builder, "search"):
+        app.builder.search = False
+
+
+def keep_search_page(app: Sphinx) -> Iterator[tuple[str, dict[str, Any], str]]:
+    yield "search", {}, "search.html"
+
+
+def add_scripts(app: Sphinx, page: str, template: str, context: Any, tree: Any) -> None:
+    if page == "search":
+        for script in [INDEX, "search/search.js"]:
+            app.add_js_file(script, loading_method="defer")
+
+
+def setup(app: Sphinx) -> dict[str, bool]:
+    app.add_css_file("search/search.css")
+    app.connect("builder-inited", turn_off_sphinx_search)
+    app.connect("html-collect-pages", keep_search_page)
+    app.connect("html-page-context", add_scripts)
+    app.connect("build-finished", write_index)
+    return {"parallel_read_safe": True}

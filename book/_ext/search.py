@@ -15,7 +15,7 @@ from sphinx.application import Sphinx
 from tools.plain_maths import plain_maths
 
 INDEX = "search/index.js"
-UNREAD = "script, style, svg, summary, .headerlink, .viewcode-link, .toctree-wrapper, div.math"
+UNREAD = "script, style, svg, summary, .headerlink, .viewcode-link, .toctree-wrapper"
 # A section, a glossary entry or an API entry: each of these is a result of its own.
 HEADINGS = "section > :is(h1, h2, h3, h4), .glossary > dt, dl.py > dt[id]"
 
@@ -30,8 +30,8 @@ def entries(html: str, address: str) -> list[dict[str, str]]:
     article = BeautifulSoup(html, "html.parser", parse_only=SoupStrainer("article"))
     for element in article.select(UNREAD):
         element.extract()
-    for maths in article.select("span.math"):
-        maths.replace_with(plain_maths(maths.get_text()))
+    for maths in article.select(".math"):
+        maths.replace_with(plain_maths(maths.get_text()) if maths.name == "span" else " … ")
     found = []
     for heading in reversed(article.select(HEADINGS)):  # so inner parts are taken first
         is_entry = heading.name == "dt"

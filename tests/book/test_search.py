@@ -41,6 +41,7 @@ def test_a_hyphenated_name_is_marked_whole_here_and_on_the_page(search, tab):
     assert "u-rbf" in marks
     assert all(re.match("u-?rbf", mark) for mark in marks), marks
     results.locator("a[href*='03-urbf-layer']").first.click()
+    tab.wait_for_url("**/03-urbf-layer.html*")
     expect(tab.locator("article .highlighted").first).to_be_visible()
     assert all("rbf" in mark.lower() for mark in tab.locator(".highlighted").all_text_contents())
 
@@ -99,7 +100,7 @@ def test_each_passage_is_indexed_once_under_its_own_heading():
         "page.html",
     )
     assert (outer["title"], outer["prose"], outer["rest"]) == ("A", "Of σ.", "x = 1")
-    assert (inner["page"], inner["anchor"], inner["prose"]) == ("A", "b", "Inner.")
+    assert (inner["page"], inner["anchor"], inner["prose"]) == ("A", "b", "… Inner.")
     assert (term["title"], term["anchor"], term["prose"]) == ("C", "c", "Defined.")
 
 

@@ -120,7 +120,7 @@ def critical_difference(ranks: pd.Series, p_values: pd.DataFrame, ax: Axes) -> N
     ax.set_xticks(range(1, len(ranks) + 1))
     left = 1 - step * (max(len(groups), 3) + 1)  # room for three, so that most panels line up
     ax.set(xlim=(left, len(ranks)), ylim=(len(ranks) - 0.5, -0.5), xlabel="mean rank")
-    ax.spines["left"].set_visible(False)
+    ax.spines[["left", "top", "right"]].set_visible(False)
     ax.spines["bottom"].set_bounds(1, len(ranks))
     ax.tick_params(axis="y", length=0)
     ax.grid(axis="y")

@@ -40,8 +40,8 @@ explorable("noise", (figure, data) => {
     draw({
       width: size + 40,
       height: size + 64,
-      marginLeft: 30,
-      marginRight: 10,
+      marginLeft: 35,
+      marginRight: 5,
       x: { label: labels[0], ticks: 3 },
       y: { label: labels[1], ticks: 3 },
       color,

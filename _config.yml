@@ -34,10 +34,14 @@ sphinx:
     book._ext.address: .
     book._ext.chapters: .
     book._ext.cross_links: .
+    book._ext.diagrams: .
     book._ext.downloads: .
     book._ext.explorables: .
     book._ext.lighten: .
     book._ext.playground: .
+    book._ext.questions: .
+    book._ext.phones: .
+    book._ext.search: .
     book._ext.self_contained: .
   config:
     language: en

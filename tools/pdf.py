@@ -2,6 +2,7 @@
 
 import io
 import tempfile
+from copy import copy
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -88,6 +89,11 @@ def _move_solutions_to_the_end(article: Tag, soup: BeautifulSoup) -> None:
             title.string = element.get_text()
         else:
             solutions.append(element.extract())
+    for fold in article.select(".question + details:has(> .replies)"):
+        (question,) = fold.find_all_previous("div", class_="question", limit=1)
+        solutions.append(stem := copy(question.select("p")[0]))
+        stem["class"] = "asked"
+        solutions.extend(fold.extract().select(".replies"))
     if solutions.contents:
         solutions.insert(0, soup.new_tag("h2", string="Solutions"))
         article.append(solutions)

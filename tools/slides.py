@@ -21,6 +21,7 @@ from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
 from tools.contents import Book
+from tools.diagrams.markup import DIAGRAM, data_address
 from tools.markup import EXERCISE, SLIDE, read_chapter, relink, tags
 from tools.questions import QUESTION, Question, read_questions
 
@@ -94,6 +95,7 @@ def chapter_slides(chapter: NotebookNode, page: Path) -> list[Slide]:
         elif "exercise" in tags(cell) and (parts := EXERCISE.match(cell.source)):
             slides.append(latest_exercise := Slide("exercise", _inline(parts[1]), _html(parts[2])))
         elif cell.cell_type == "markdown":
+            slides.extend(_diagram_slides(cell.source))
             slides.extend(_text_slides(cell.source, section, questions))
             section = [section, *HEADING.findall(cell.source)][-1]
         elif not tags(cell) & {"claim", "attempt"}:
@@ -120,6 +122,13 @@ def _question_slide(question: Question, title: str) -> Slide:
             answer = _html(f"**{question.fold}: {reply.label}.** {reply.reason}")
             slide.body += f'<div class="fragment">{answer}</div>'
     return slide
+
+
+def _diagram_slides(text: str) -> Iterator[Slide]:
+    for diagram in DIAGRAM.finditer(text):
+        alt, picture = html.escape(diagram["alt"]), data_address(diagram["name"], "svg")
+        body = f'<img alt="{alt}" src="{picture}">{_html(diagram["caption"])}'
+        yield Slide("figure", _inline(diagram["title"]), body)
 
 
 def _code_slides(cell: NotebookNode, built: Tag, page: Path, title: str) -> Iterator[Slide]:

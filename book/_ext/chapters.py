@@ -9,6 +9,7 @@ import nbformat
 from nbformat import NotebookNode
 from sphinx.application import Sphinx
 
+from book._ext.questions import dress_questions
 from tools.contents import Book, read_book
 from tools.markup import CITATION, EXERCISE, SLIDE, citation_key, read_chapter, relink
 from tools.runs import fill_outputs, run_file, run_outdated
@@ -53,6 +54,7 @@ def read(app: Sphinx, docname: str, source: list[str]) -> None:
     notebook = read_chapter(path)
     fill_outputs(notebook, run_file(book, path))
     app.env.note_dependency(str(run_file(book, path)))
+    dress_questions(notebook)
     for cell in notebook.cells:
         if cell.cell_type == "markdown":
             cell.source = dress_text(cell.source, book)

@@ -8,15 +8,14 @@ from sphinx.application import Sphinx
 
 # 1.5 MB of script, for icons that the theme also has as a font.
 ICON_SCRIPT = re.compile(r"<script[^>]*/fontawesome\.js[^>]*></script>")
-SEARCH_SCRIPTS = re.compile(r"<script[^>]*/(searchtools|language_data|searchindex)\.js.*?</script>")
-UNUSED_FILES = ["*webpack-macros.html", "scripts/fontawesome.js*"]
+SEARCH_SCRIPTS = re.compile(r"<script[^>]*\b(search(tools|index)|language_data)\.js.*?</script>")
+UNUSED_FILES = ["*webpack-macros.html", "scripts/fontawesome.js*", "searchtools.js", "language_*"]
 
 
 def drop_scripts(page: Path) -> None:
     """The theme writes these into its templates, where no setting reaches them."""
     text = ICON_SCRIPT.sub("", page.read_text(encoding="utf-8"))
-    if page.name != "search.html":
-        text = SEARCH_SCRIPTS.sub("", text)
+    text = SEARCH_SCRIPTS.sub("", text)  # search.py brings its own
     page.write_text(text, encoding="utf-8")
 
 

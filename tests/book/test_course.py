@@ -53,7 +53,8 @@ def test_a_deck_works_offline_and_every_slide_fits(part, name, site, browser):
 
     cells = cells_of(BOOK.parts[part])
     alts = [cell.metadata.mystnb.image.alt for cell in figures(cells, {"solution", "attempt"})]
-    assert page.eval_on_selector_all("img", "images => images.map(image => image.alt)") == alts
+    plots = page.locator("img[src^='data:image/png']")  # test_diagrams.py checks the others
+    assert plots.evaluate_all("images => images.map(image => image.alt)") == alts
     assert page.locator(".exercise").count() == sum("exercise" in tags(cell) for cell in cells)
     for cell in cells:  # a mistyped marker would lose its slide in silence
         assert cell.source.count("slide -->") == len(SLIDE.findall(cell.source))

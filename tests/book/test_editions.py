@@ -69,6 +69,7 @@ def test_an_edition_reads_cleanly_outside_the_book(book, chapter, edition):
     nbformat.validate(notebook)
     assert not any(cell.metadata or cell.get("outputs") for cell in notebook.cells)
     prose = "\n".join(cell.source for cell in notebook.cells if cell.cell_type == "markdown")
+    prose = re.sub(r"\(data:image/png;base64,[\w+/=]+\)", "", prose)  # the diagrams
     assert not re.search(r"(```|:::)+\{|\{[a-z:]+\}`|<!--|\b[a-z]+(19|20)\d\d\b(?![./\w])", prose)
     beside_it = {page.name for page in book.notebooks}
     for link in re.findall(r"\]\(([^)#]+)", prose):

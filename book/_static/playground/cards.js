@@ -32,7 +32,11 @@ class Card {
     add(this.root, "p", { class: "name" }, title);
     this.frame = add(this.root, "div", { class: "frame" });
     const size = { width: SIDE, height: SIDE };
-    this.canvas = add(this.frame, "canvas", { ...size, role: "img", "aria-label": `${title}: picture` });
+    this.canvas = add(this.frame, "canvas", {
+      ...size,
+      role: "img",
+      "aria-label": `${title}: picture`,
+    });
     this.overlay = add(this.frame, "canvas", { ...size, class: "overlay", "aria-hidden": true });
     this.losses = add(this.root, "p", { class: "losses" });
   }
@@ -84,7 +88,9 @@ class CurveStrip {
     });
     const point = (event) => {
       const box = this.svg.getBoundingClientRect();
-      const x = axis ? (box.bottom - event.clientY) / box.height : (event.clientX - box.left) / box.width;
+      const x = axis
+        ? (box.bottom - event.clientY) / box.height
+        : (event.clientX - box.left) / box.width;
       const distances = this.centers.map((center) => Math.abs(center - x));
       this.choose(distances.indexOf(Math.min(...distances)));
     };
@@ -95,7 +101,14 @@ class CurveStrip {
     on("focus", () => this.choose(this.chosen ?? 0));
     on("blur", () => this.choose(null));
     on("keydown", (event) => {
-      const moves = { ArrowLeft: -1, ArrowDown: -1, ArrowRight: 1, ArrowUp: 1, Home: -999, End: 999 };
+      const moves = {
+        ArrowLeft: -1,
+        ArrowDown: -1,
+        ArrowRight: 1,
+        ArrowUp: 1,
+        Home: -999,
+        End: 999,
+      };
       if (!moves[event.key]) return;
       event.preventDefault();
       this.choose(clamp(this.chosen + moves[event.key], 0, this.centers.length - 1));

@@ -36,24 +36,48 @@ function networks() {
       const i1 = Math.min(i + 1, rows - 1);
       const i2 = Math.min(i + 2, rows - 1);
       const i3 = Math.min(i + 3, rows - 1);
-      const a1 = (i1 - i) * ai, a2 = (i2 - i) * ai, a3 = (i3 - i) * ai;
+      const a1 = (i1 - i) * ai,
+        a2 = (i2 - i) * ai,
+        a3 = (i3 - i) * ai;
       for (let j = 0; j < columns; j += 2) {
         const j1 = Math.min(j + 1, columns - 1);
         const b1 = (j1 - j) * bj;
-        let s0 = 0, s1 = 0, s2 = 0, s3 = 0, t0 = 0, t1 = 0, t2 = 0, t3 = 0;
-        let p = (i * ai) | 0, q = (j * bj) | 0;
+        let s0 = 0,
+          s1 = 0,
+          s2 = 0,
+          s3 = 0,
+          t0 = 0,
+          t1 = 0,
+          t2 = 0,
+          t3 = 0;
+        let p = (i * ai) | 0,
+          q = (j * bj) | 0;
         for (let k = 0; k < depth; k++) {
-          const s = b[q], t = b[(q + b1) | 0];
-          const u0 = a[p], u1 = a[(p + a1) | 0], u2 = a[(p + a2) | 0], u3 = a[(p + a3) | 0];
-          s0 += u0 * s; s1 += u1 * s; s2 += u2 * s; s3 += u3 * s;
-          t0 += u0 * t; t1 += u1 * t; t2 += u2 * t; t3 += u3 * t;
+          const s = b[q],
+            t = b[(q + b1) | 0];
+          const u0 = a[p],
+            u1 = a[(p + a1) | 0],
+            u2 = a[(p + a2) | 0],
+            u3 = a[(p + a3) | 0];
+          s0 += u0 * s;
+          s1 += u1 * s;
+          s2 += u2 * s;
+          s3 += u3 * s;
+          t0 += u0 * t;
+          t1 += u1 * t;
+          t2 += u2 * t;
+          t3 += u3 * t;
           p = (p + ak) | 0;
           q = (q + bk) | 0;
         }
-        out[i * columns + j] = s0; out[i * columns + j1] = t0;
-        out[i1 * columns + j] = s1; out[i1 * columns + j1] = t1;
-        out[i2 * columns + j] = s2; out[i2 * columns + j1] = t2;
-        out[i3 * columns + j] = s3; out[i3 * columns + j1] = t3;
+        out[i * columns + j] = s0;
+        out[i * columns + j1] = t0;
+        out[i1 * columns + j] = s1;
+        out[i1 * columns + j1] = t1;
+        out[i2 * columns + j] = s2;
+        out[i2 * columns + j1] = t2;
+        out[i3 * columns + j] = s3;
+        out[i3 * columns + j1] = t3;
       }
     }
   }
@@ -163,7 +187,8 @@ function networks() {
       const { units, centers, betas } = this;
       for (let n = 0, at = 0; n < rows; n++) {
         for (let k = 0; k < units; k++, at++) {
-          const u = x[2 * n] - centers[2 * k], v = x[2 * n + 1] - centers[2 * k + 1];
+          const u = x[2 * n] - centers[2 * k],
+            v = x[2 * n + 1] - centers[2 * k + 1];
           const squared = Math.abs(betas[k]) * (u * u + v * v);
           out[at] = squared > REACH ** 2 ? 0 : Math.exp(-0.5 * squared);
         }
@@ -176,8 +201,10 @@ function networks() {
       const [byCenter, byBeta] = this.parameters.map(({ gradient }) => gradient.fill(0));
       for (let n = 0, at = 0; n < rows; n++) {
         for (let k = 0; k < units; k++, at++) {
-          const u = x[2 * n] - centers[2 * k], v = x[2 * n + 1] - centers[2 * k + 1];
-          const pull = delta[at] * out[at], beta = Math.abs(betas[k]);
+          const u = x[2 * n] - centers[2 * k],
+            v = x[2 * n + 1] - centers[2 * k + 1];
+          const pull = delta[at] * out[at],
+            beta = Math.abs(betas[k]);
           byCenter[2 * k] += pull * beta * u;
           byCenter[2 * k + 1] += pull * beta * v;
           byBeta[k] -= 0.5 * pull * (u * u + v * v);

@@ -18,7 +18,10 @@ function startPlayground(root) {
       return [section.id, { section, query: mark.dataset.settings }];
     }),
   );
-  const own = { paint: new Uint8ClampedArray(SIDE ** 2), picture: new Uint8ClampedArray(SIDE ** 2) };
+  const own = {
+    paint: new Uint8ClampedArray(SIDE ** 2),
+    picture: new Uint8ClampedArray(SIDE ** 2),
+  };
   for (let i = 14; i <= 50; i++) paintDisc(own.paint, i, 32 + 14 * Math.sin(i / 6), 255);
   const refreshers = [];
   let settings;
@@ -42,9 +45,11 @@ function startPlayground(root) {
   function change(name, value) {
     settings[name] = value;
     notice.textContent = "";
-    if (name === "target" || name === "cutoff") for (const method in METHODS) settings[method] = null;
+    if (name === "target" || name === "cutoff")
+      for (const method in METHODS) settings[method] = null;
     if (name === "target") showLesson("");
-    if (name === "rate") refresh(); // the run goes on, at the new rate
+    if (name === "rate")
+      refresh(); // the run goes on, at the new rate
     else restart();
   }
 
@@ -57,7 +62,12 @@ function startPlayground(root) {
   function control(parent, name) {
     const { label: text, values, choices, only } = SETTINGS[name];
     const type = values ? { type: "range", max: values.length - 1 } : { type: "checkbox" };
-    const { label, caption, input } = labelled(parent, text, choices ? "select" : "input", choices ? {} : type);
+    const { label, caption, input } = labelled(
+      parent,
+      text,
+      choices ? "select" : "input",
+      choices ? {} : type,
+    );
     for (const value in choices) add(input, "option", { value }, choices[value]);
     if (METHODS[name]) input.setAttribute("aria-label", `${METHODS[name].label}: ${text}`);
     const read = () => (values ? values[input.value] : choices ? input.value : input.checked);
@@ -114,7 +124,11 @@ function startPlayground(root) {
 
   const forTarget = (target, element) =>
     refreshers.push(() => (element.hidden = settings.target !== target));
-  const file = labelled(race.target.root, "It stays in this page.", "input", { type: "file", accept: "image/*", "aria-label": "your picture" });
+  const file = labelled(race.target.root, "It stays in this page.", "input", {
+    type: "file",
+    accept: "image/*",
+    "aria-label": "your picture",
+  });
   forTarget("picture", file.label);
   file.input.addEventListener("change", async () => {
     const [chosen] = file.input.files;
@@ -155,7 +169,8 @@ function startPlayground(root) {
     }),
   );
 
-  const toQuestion = () => presets.has(location.hash.slice(1)) && root.scrollIntoView({ behavior: "instant" });
+  const toQuestion = () =>
+    presets.has(location.hash.slice(1)) && root.scrollIntoView({ behavior: "instant" });
   addEventListener("hashchange", () => {
     if (!presets.has(location.hash.slice(1))) return;
     load("", location.hash.slice(1));

@@ -13,7 +13,9 @@ function allowPainting({ frame, canvas, overlay }, refreshers, { isOn, paint, do
   }
   function pixelOf({ clientX, clientY }) {
     const box = canvas.getBoundingClientRect();
-    return [(clientX - box.left) / box.width, (box.bottom - clientY) / box.height].map((x) => x * SIDE);
+    return [(clientX - box.left) / box.width, (box.bottom - clientY) / box.height].map(
+      (x) => x * SIDE,
+    );
   }
   refreshers.push(() => {
     frame.classList.toggle("easel", isOn());
@@ -30,12 +32,18 @@ function allowPainting({ frame, canvas, overlay }, refreshers, { isOn, paint, do
   });
   canvas.addEventListener("lostpointercapture", () => isOn() && done());
   canvas.addEventListener("keydown", (event) => {
-    const move = { ArrowLeft: [-3, 0], ArrowRight: [3, 0], ArrowDown: [0, -3], ArrowUp: [0, 3] }[event.key];
+    const move = { ArrowLeft: [-3, 0], ArrowRight: [3, 0], ArrowDown: [0, -3], ArrowUp: [0, 3] }[
+      event.key
+    ];
     if (!move || !isOn()) return;
     event.preventDefault();
-    moveTo(at.map((x, d) => clamp(x + move[d], 0, SIDE - 1)), event.shiftKey);
+    moveTo(
+      at.map((x, d) => clamp(x + move[d], 0, SIDE - 1)),
+      event.shiftKey,
+    );
     if (event.shiftKey) done();
-    const isCursor = (n) => Math.hypot(GRID[2 * n] * SIDE - at[0], GRID[2 * n + 1] * SIDE - at[1]) < 2;
+    const isCursor = (n) =>
+      Math.hypot(GRID[2 * n] * SIDE - at[0], GRID[2 * n + 1] * SIDE - at[1]) < 2;
     fill(overlay, (n) => [213, 94, 0, isCursor(n) ? 255 : 0]);
   });
 }

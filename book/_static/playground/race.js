@@ -8,7 +8,10 @@ class Race {
     root.classList.add("playground");
     root.classList.toggle("compact", compact);
     // The theme would turn the page on an arrow key.
-    root.addEventListener("keydown", (event) => event.key.startsWith("Arrow") && event.stopPropagation());
+    root.addEventListener(
+      "keydown",
+      (event) => event.key.startsWith("Arrow") && event.stopPropagation(),
+    );
     this.bar = add(root, "div", { class: "bar" });
     this.playButton = this.button("Play", () => this.play(!this.playing));
     this.playButton.className = "play";
@@ -29,7 +32,8 @@ class Race {
     this.status = add(root, "p", { class: "status", role: "status" });
 
     this.trainer = new Trainer((answer) => this.receive(answer));
-    this.trainer.worker.onerror = () => (this.status.textContent = "This browser could not start training.");
+    this.trainer.worker.onerror = () =>
+      (this.status.textContent = "This browser could not start training.");
     new IntersectionObserver((entries) => {
       this.inView = entries.at(-1).isIntersecting;
       this.advance();
@@ -96,12 +100,17 @@ class Race {
         test: average(test, (n) => (picture[n] - y[n]) ** 2),
       };
       const finite = (loss) => (Number.isFinite(loss) ? loss : Infinity);
-      this.histories[this.methods[i]].push({ epoch, training: finite(losses.training), test: finite(losses.test) });
+      this.histories[this.methods[i]].push({
+        epoch,
+        training: finite(losses.training),
+        test: finite(losses.test),
+      });
     });
     this.fits = fits;
     if (this.playing && epoch >= this.until) return this.play(false);
     const calm = matchMedia("(prefers-reduced-motion: reduce)").matches;
-    if (!(calm && this.playing && epoch && performance.now() - this.drawnAt < 2000)) this.draw(fits);
+    if (!(calm && this.playing && epoch && performance.now() - this.drawnAt < 2000))
+      this.draw(fits);
     // A hidden tab gets no frames, so it rests too. The short race is slowed, to be followed by eye.
     setTimeout(() => requestAnimationFrame(() => this.advance()), this.compact ? 90 : 0);
   }
@@ -119,9 +128,16 @@ class Race {
       if (isFinite) card.strips.forEach((strip) => strip.show(curves));
       card.chart?.show(history);
       this.showLosses(card, test, card.chart && training);
-      if (training > 100) troubles.push(`${label} has diverged. Lower the learning rate, and reset.`);
-      else if (this.epoch && !this.task.blank && picture.every((v) => Math.abs(v - picture[0]) < 1e-9)) {
-        troubles.push(`${label} predicts a constant: its units have died. Lower the learning rate, and reset.`);
+      if (training > 100)
+        troubles.push(`${label} has diverged. Lower the learning rate, and reset.`);
+      else if (
+        this.epoch &&
+        !this.task.blank &&
+        picture.every((v) => Math.abs(v - picture[0]) < 1e-9)
+      ) {
+        troubles.push(
+          `${label} predicts a constant: its units have died. Lower the learning rate, and reset.`,
+        );
       }
     });
     const text = troubles.join(" ");
@@ -131,6 +147,7 @@ class Race {
   showLosses(card, test, training = null) {
     card.losses.replaceChildren();
     add(card.losses, "span", { class: "test" }, `test ${lossText(test)}`);
-    if (training !== null) add(card.losses, "span", { class: "training" }, `training ${lossText(training)}`);
+    if (training !== null)
+      add(card.losses, "span", { class: "training" }, `training ${lossText(training)}`);
   }
 }

@@ -23,7 +23,11 @@ const SETTINGS = {
   cutoff: { label: "cutoff", start: 6, values: PLAYGROUND.cutoffs, only: "noise" },
   angle: { label: "angle (°)", start: 0, values: steps(19, 5), only: "stripes" },
   width: { label: "first layer's width W", start: 64, values: [16, 32, 64, 128] },
-  rate: { label: "learning rate", start: 0.01, values: [0.0003, 0.001, 0.003, 0.01, 0.03, 0.1, 1, 10] },
+  rate: {
+    label: "learning rate",
+    start: 0.01,
+    values: [0.0003, 0.001, 0.003, 0.01, 0.03, 0.1, 1, 10],
+  },
   points: { label: "training points", start: 800, values: [50, 100, 200, 400, 800, 1200, 2400] },
   noise: { label: "noise on the points", start: 0, values: [0, 0.1, 0.25, 0.5, 1] },
   middle: { label: "points in the middle only", start: false },
@@ -35,7 +39,8 @@ for (const [name, { knobs }] of Object.entries(METHODS)) {
   SETTINGS[name] = { label: KNOB_NAMES[name], start: null, values: knobs }; // null: the tuned value
 }
 
-const shownMethods = (settings) => Object.keys(METHODS).filter((m) => m !== "mrbf" || settings.bumps);
+const shownMethods = (settings) =>
+  Object.keys(METHODS).filter((m) => m !== "mrbf" || settings.bumps);
 
 /** The length scale that tuning chose for this target. The reader's pictures get the terrain's. */
 function tunedKnob({ target, cutoff }, method) {
@@ -54,13 +59,18 @@ function readSettings(query) {
     const allowed = values ?? (choices ? Object.keys(choices) : [true, false]);
     const value = allowed.find((one) => String(one) === text || (text && one === Number(text)));
     if (value !== undefined) settings[name] = value;
-    else complaints.push(`The address sets ${name} to "${text}", not one of ${allowed.join(", ")}, so it was ignored.`);
+    else
+      complaints.push(
+        `The address sets ${name} to "${text}", not one of ${allowed.join(", ")}, so it was ignored.`,
+      );
   }
   return { settings, complaints };
 }
 
 function writeSettings(settings) {
-  const changed = Object.entries(settings).filter(([name, value]) => value !== SETTINGS[name].start);
+  const changed = Object.entries(settings).filter(
+    ([name, value]) => value !== SETTINGS[name].start,
+  );
   // The target is always there, so that an address with a question can also say "the defaults".
   return String(new URLSearchParams({ target: settings.target, ...Object.fromEntries(changed) }));
 }
@@ -99,7 +109,8 @@ function asPython(settings, epochs, own) {
     "",
     `for name, knob in {${knobs.join(", ")}}.items():`,
     `    model = build_network(name, 2, width=${settings.width}, knob=knob)`,
-    !settings.hidden && `    model = model[:-7].append(nn.Linear(${settings.width}, 1))  # no hidden layers`,
+    !settings.hidden &&
+      `    model = model[:-7].append(nn.Linear(${settings.width}, 1))  # no hidden layers`,
     `    train(model, data, data, learning_rate=${settings.rate}, epochs=${epochs})  # no validation rows`,
     '    print(name, "test MSE:", np.mean((predict(model, x[test]) - y[test]) ** 2))',
   ];

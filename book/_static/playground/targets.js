@@ -41,7 +41,9 @@ const TARGETS = {
     }),
   stripes: ({ angle }) => {
     const turn = (angle * Math.PI) / 180;
-    return pixels((i, j) => Math.cos((12 * Math.PI * (i * Math.cos(turn) + j * Math.sin(turn))) / SIDE));
+    return pixels((i, j) =>
+      Math.cos((12 * Math.PI * (i * Math.cos(turn) + j * Math.sin(turn))) / SIDE),
+    );
   },
 };
 

@@ -8,6 +8,7 @@ import html
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from importlib.metadata import distribution
 from pathlib import Path
 
@@ -23,6 +24,7 @@ from pygments.lexers import PythonLexer
 from tools.contents import Book
 from tools.diagrams.markup import DIAGRAM, data_address
 from tools.markup import EXERCISE, SLIDE, read_chapter, relink, tags
+from tools.memo import remembered
 from tools.questions import QUESTION, Question, read_questions
 
 FOLDED = re.compile(r"<details><summary>(\w+)</summary>(.*?)</details>", re.DOTALL)
@@ -67,11 +69,10 @@ def write_slides(book: Book, site: Path, folder: Path) -> None:
     libraries["code_css"] = HtmlFormatter(style="xcode").get_style_defs(".highlight")
     folder.mkdir(parents=True)
     for caption, name in deck_names(book).items():
-        chapters = [
-            chapter_slides(read_chapter(page), site / book.html(page))
-            for page in book.parts[caption]
-            if page in book.notebooks
-        ]
+        chapters = []
+        for page in filter(book.notebooks.__contains__, book.parts[caption]):
+            make = partial(chapter_slides, read_chapter(page), built := site / book.html(page))
+            chapters.append(remembered(book, "slides", [page, built], make))
         deck = template.render(book=book.title, part=caption, chapters=chapters, **libraries)
         (folder / name).write_text(deck, encoding="utf-8")
 

@@ -12,6 +12,7 @@ from sphinx.application import Sphinx
 from book._ext.questions import dress_questions
 from tools.contents import Book, read_book
 from tools.markup import CITATION, EXERCISE, SLIDE, citation_key, read_chapter, relink
+from tools.memo import tools_checksum
 from tools.runs import fill_outputs, run_file, run_outdated
 
 
@@ -71,6 +72,7 @@ def forget_a_failed_build(app: Sphinx, error: Exception | None) -> None:
 def setup(app: Sphinx) -> dict[str, bool]:
     # For all our extensions. Links depend on it, so every page is read again when it changes.
     app.add_config_value("book", read_book(Path(app.srcdir)), "env")
+    app.add_config_value("book_tools", tools_checksum(), "env")
     app.connect("builder-inited", run)
     app.connect("source-read", read, priority=100)
     app.connect("build-finished", forget_a_failed_build)

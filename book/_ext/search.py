@@ -6,12 +6,14 @@ which shows raw TeX and fails in a book opened from disk.
 
 import json
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from bs4 import BeautifulSoup, SoupStrainer, Tag
 from sphinx.application import Sphinx
 
+from tools.memo import remembered
 from tools.plain_maths import plain_maths
 
 INDEX = "search/index.js"
@@ -52,7 +54,8 @@ def write_index(app: Sphinx, error: Exception | None) -> None:
         return
     site, index = Path(app.outdir), []
     for address in sorted(map(app.builder.get_target_uri, app.env.found_docs)):
-        index += entries((site / address).read_text(encoding="utf-8"), address)
+        make = partial(entries, (site / address).read_text(encoding="utf-8"), address)
+        index += remembered(app.config.book, "search", [site / address], make)
     # A script, since a page opened from disk may not fetch a file.
     script = f"const SEARCH_INDEX = {json.dumps(index, ensure_ascii=False)};\n"
     (site / "_static" / INDEX).write_text(script, encoding="utf-8")

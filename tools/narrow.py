@@ -150,5 +150,6 @@ def _wrap_labels(ax: Axes, width: float, height: float) -> None:
     beside = ax.yaxis.get_tightbbox()
     width -= beside.width / ax.figure.dpi if beside else 0
     for text, room in [(ax.title, width), (ax.xaxis.label, width), (ax.yaxis.label, height + LINE)]:
+        room *= 0.85 if text.get_fontweight() == "bold" else 1
         if "$" not in text.get_text():  # a break inside mathematics would spoil it
             text.set_text(textwrap.fill(text.get_text(), max(int(room * LETTERS), 16)))

@@ -75,6 +75,15 @@ def test_the_pdf_has_its_figures_maths_and_contents(printed_site):
         title = cells_of([chapter])[0].source.split("\n")[0].removeprefix("# ")
         listed = re.search(rf"{re.escape(title)} ?(\d+)", pages[1].replace("ﬁ", "fi"))
         assert title in pages[int(listed[1]) - 1][:80].replace("ﬁ", "fi")
+    for label in [
+        "The bump stands where",
+        "Two stripes cross",
+        "(N,H)",
+        "The longer the arrow",
+        "erent inputs get",
+        "once for all repetitions",
+    ]:
+        assert text.replace(" ", "").count(label.replace(" ", "")) == 1  # each diagram, once
     links = [note.get_object() for page in pdf.pages for note in page.get("/Annots", [])]
     assert all(link["/A"]["/URI"].startswith("http") for link in links if "/A" in link)
 

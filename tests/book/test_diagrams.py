@@ -10,10 +10,8 @@ import torch
 from bs4 import BeautifulSoup
 from numpy.testing import assert_allclose
 from PIL import Image
-from pypdf import PdfReader
 
 from tools.contents import ROOT, read_book
-from tools.course import PDF
 from tools.diagrams import codes, network
 from tools.diagrams.__main__ import DRAWINGS, checksum, svg_files
 from tools.diagrams.markup import DIAGRAM, FOLDER
@@ -116,22 +114,6 @@ def test_a_deck_has_the_diagrams_of_its_chapters(part, name, site):
     deck = BeautifulSoup((site / "downloads/slides" / name).read_text("utf-8"), "html.parser")
     alts = [diagram["alt"] for page in BOOK.parts[part] for diagram in SHOWN.get(page, [])]
     assert [image["alt"] for image in deck.select("img[src^='data:image/svg']")] == alts
-
-
-def test_the_pdf_has_each_diagram_once(printed_site):
-    text = "".join(
-        page.extract_text() for page in PdfReader(printed_site / "downloads" / PDF).pages
-    )
-    text = "".join(text.split())
-    labels = {
-        "population": "The bump stands where the stimulus is",
-        "counting": "Two stripes cross",
-    }
-    labels |= {"network": "(N,H)", "fourier": "The longer the arrow"}
-    labels |= {"universality": "Different inputs get", "protocols": "once for all repetitions"}
-    for diagram in (diagram for found in SHOWN.values() for diagram in found):
-        if label := labels.get(diagram["name"]):
-            assert text.replace("ﬀ", "ff").count(label.replace(" ", "")) == 1, label
 
 
 @pytest.fixture(params=[375, 1280])

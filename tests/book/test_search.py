@@ -43,7 +43,8 @@ def test_a_hyphenated_name_is_marked_whole_here_and_on_the_page(search, tab):
     results.locator("a[href*='03-urbf-layer']").first.click()
     tab.wait_for_url("**/03-urbf-layer.html*")
     expect(tab.locator("article .highlighted").first).to_be_visible()
-    assert all("rbf" in mark.lower() for mark in tab.locator(".highlighted").all_text_contents())
+    marks = tab.locator("span.highlighted").all_text_contents()  # a diagram's marks hold no text
+    assert all("rbf" in mark.lower() for mark in marks)
 
 
 @pytest.mark.parametrize("query", ["Cramer-Rao", "cramér rao", "CRAME\u0301R\u2013RAO bounds"])

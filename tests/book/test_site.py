@@ -148,7 +148,14 @@ def inspect(browser, site, root, page):
     faults["links"] = list(broken_links(site, page))
     faults["figures"] = list(undescribed_figures(soup))
     faults["noise"] = [out.text for out in soup.select(".cell_output") if NOISE.search(out.text)]
-    weight = sum(file.stat().st_size for file in loaded if file.is_file())
+    # We have loaded some figures at two widths, but a reader gets only one of the two.
+    sizes = {file.name: file.stat().st_size for file in loaded if file.is_file()}
+    pictures = soup.select("picture")
+    unseen = [
+        sum(sizes.get(Path(picture.find(tag)[key]).name, 0) for picture in pictures)
+        for tag, key in [("source", "srcset"), ("img", "src")]
+    ]
+    weight = sum(file.stat().st_size for file in loaded if file.is_file()) - min(unseen)
     faults["weight"] = [weight] if weight > MAX_BYTES else []
     return {kind: found for kind, found in faults.items() if found}, weight
 

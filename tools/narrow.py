@@ -74,7 +74,8 @@ def make_narrow(figure: Figure) -> bool:
             ax.label_outer()
         _wrap_labels(ax, WIDTH / columns, heights[index // columns])
     for bar in bars:
-        owners = panels if len(bars) == 1 else bar.mappable.axes
+        own = [ax for ax in panels if bar.mappable in ax.images]
+        owners = panels if len(bars) == 1 else own
         label = bar.ax.get_ylabel()
         figure.colorbar(bar.mappable, ax=owners, location="bottom", label=label, pad=0.03)
     height += sum(heights) + sum(map(_margins, panels[::columns])) + 4.5 * LINE * len(bars)

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib import colormaps
+from numpy.typing import NDArray
 from tqdm import tqdm
 
 from tools.contents import ROOT
@@ -50,7 +51,7 @@ def target(name: str, **settings: float) -> tuple[Array, Array]:
     return names["x"], (names["y"] - names["y"].mean()) / names["y"].std()
 
 
-def draws() -> tuple[Array, Array]:
+def draws() -> tuple[NDArray[np.int64], Array]:
     """The order in which pixels become training points, and the noise on each."""
     random = np.random.default_rng(0)
     return random.permutation(PIXELS), random.normal(size=PIXELS)

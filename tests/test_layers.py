@@ -97,6 +97,35 @@ def test_any_batch_shape_dtype_and_device(layer, shape, dtype, device):
     assert_close(output, expected.to(device, dtype), atol=1e-4, rtol=0)
 
 
+@pytest.mark.parametrize("own", [torch.float16, torch.bfloat16, torch.float32, torch.float64])
+@pytest.mark.parametrize("given", [torch.int64, torch.bfloat16, torch.float32, torch.float64])
+def test_all_layers_return_the_wider_dtype_and_round_only_at_the_end(layer, own, given):
+    x = (3 * torch.rand(20, 3, generator=generator())).to(given)
+    with torch.autocast("cpu"):
+        output = layer.to(own)(x)
+    assert output.dtype == torch.promote_types(own, given)
+    tolerance = max(4 * torch.finfo(output.dtype).eps, 1e-4)
+    assert_close(output.double(), layer.double()(x.double()), atol=tolerance, rtol=0)
+
+
+@pytest.mark.parametrize("backend", ["aot_eager", pytest.param("inductor", marks=pytest.mark.slow)])
+def test_tracing_and_compiling_give_the_same_layer(layer, backend):
+    x = torch.rand(5, 3, generator=generator(), requires_grad=True)
+    torch.compiler.reset()
+    model = torch.nn.Sequential(layer)
+    for other in [
+        torch.fx.symbolic_trace(model),
+        torch.compile(model, backend=backend, fullgraph=True),
+    ]:
+        assert_close(other(x), model(x), atol=1e-4, rtol=0)
+        found, expected = (torch.autograd.grad(m(x).sum(), x) for m in (other, model))
+        assert_close(found, expected, atol=1e-3, rtol=0)
+
+
+def test_a_periodic_layer_can_be_traced_and_compiled():
+    test_tracing_and_compiling_give_the_same_layer(URBF(3, 4, periodic=True), "aot_eager")
+
+
 def test_state_dict_holds_the_whole_layer(layer):
     other = copy.deepcopy(layer)
     # Found without state_dict, or a tensor that it left out would keep its values.

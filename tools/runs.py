@@ -41,6 +41,8 @@ del wanted"""
 KERNEL_SETTINGS = {"TQDM_DISABLE": "1", "OMP_NUM_THREADS": "1"}
 KERNEL_FILES = {"URBF_EMBED": ROOT / "tools/embed.py", "URBF_NARROW": ROOT / "tools/narrow.py"}
 KERNEL_SETTINGS |= {name: str(file) for name, file in KERNEL_FILES.items()}
+# Whether one network of a sweep dies is chance, and its warning would fail the build by chance.
+KERNEL_SETTINGS["PYTHONWARNINGS"] = "ignore:the sweep's models"
 CHAPTER_BYTES = 2**30
 
 

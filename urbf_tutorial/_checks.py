@@ -1,8 +1,10 @@
 """Checks of arguments. Each error says what was expected and what came."""
 
 import math
+import warnings
 from collections.abc import Collection
 from numbers import Integral, Real
+from typing import Any
 
 import numpy as np
 import torch
@@ -70,12 +72,50 @@ def rows(name: str, x: Numbers) -> Array:
     return array
 
 
-def examples(x: Numbers, y: Numbers, suffix: str = "") -> tuple[Array, Array]:
-    """Return inputs (N, D) and targets (N,)."""
-    x, y = rows(f"x{suffix}", x), finite(f"y{suffix}", y)
-    if y.shape not in [(len(x),), (len(x), 1)]:
+def examples(x: Numbers, y: Numbers, suffix: str = "") -> tuple[Array, NDArray[Any]]:
+    """Return inputs (N, D), and targets (N,) or (N, M). Integers and booleans stay as they are."""
+    x, values = rows(f"x{suffix}", x), finite(f"y{suffix}", y)
+    if values.shape[:1] != (len(x),) or values.ndim > 2 or values.size == 0:
         raise ValueError(
-            f"expected y{suffix} of shape ({len(x)},) or ({len(x)}, 1), "
-            f"one target per row of x{suffix}, got {y.shape}"
+            f"expected y{suffix} of shape ({len(x)},) or ({len(x)}, M), "
+            f"with targets for each row of x{suffix}, got {values.shape}"
         )
-    return x, y.reshape(-1)
+    if isinstance(y, torch.Tensor):
+        y = values if y.is_floating_point() else y.cpu().numpy()
+    targets = np.array(y, order="C") if np.asarray(y).dtype.kind in "biu" else values
+    return x, targets.reshape(-1) if targets.size == len(x) else targets
+
+
+def warn_if_rounded(what: str, size: Numbers, detail: Numbers, dtype: torch.dtype) -> None:
+    """Warn if numbers as large as ``size`` are rounded by a noticeable share of ``detail``."""
+    size, detail = np.atleast_1d(size), np.atleast_1d(detail)
+    # Half precision rounds everything that much, as whoever chooses it knows.
+    step = np.minimum(torch.finfo(dtype).eps, 2.0**-23) * size
+    # Detail at the level of float64's own rounding is none: that column is constant.
+    for d in np.flatnonzero((detail > 1e-13 * size) & (step > 0.02 * detail))[:1]:
+        warnings.warn(
+            f"{what} {d} has values of size {size[d]:.3g} that differ by about {detail[d]:.3g}, "
+            f"which {dtype} cannot resolve. Subtract its smallest value first, as Split.scaled "
+            "does, or work in float64 with torch.set_default_dtype(torch.float64)",
+            RuntimeWarning,
+            stacklevel=4,
+        )
+
+
+def crowding(values: Array) -> float:
+    """The least share of their range that holds half of the distinct values: 1/2 if even."""
+    distinct = np.unique(values)
+    half = len(distinct) // 2
+    return float(np.min(distinct[half:] - distinct[:-half]) / np.ptp(distinct)) if half else 1.0
+
+
+def warn_if_crowded(x: Array) -> None:
+    """For inputs that are about to be covered evenly, from their minimum to their maximum."""
+    for d in [d for d, column in enumerate(x.T) if crowding(column) < 0.01][:1]:
+        warnings.warn(
+            f"input {d} runs from {x[:, d].min():g} to {x[:, d].max():g}, but half of its values "
+            "lie within 1 % of that range, where they will look alike. Remove wild values, or "
+            "transform the input by a logarithm or by its quantiles, as URBFRegressor does",
+            RuntimeWarning,
+            stacklevel=3,
+        )

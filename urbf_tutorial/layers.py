@@ -1,9 +1,14 @@
-"""Three first layers for low-dimensional inputs: U-RBF, M-RBF and Fourier features."""
+"""Three first layers for low-dimensional inputs: U-RBF, M-RBF and Fourier features.
+
+Each computes in at least float32, also under autocast, and returns the wider of its own dtype and
+its input's.
+"""
 
 import itertools
 import math
+import warnings
 from collections.abc import Sequence
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import torch
@@ -21,12 +26,23 @@ MIN_WIDTH = 1e-12
 MAX_OFFSET = 1e15
 
 
+@torch.fx.wrap  # a traced model calls it whole, since its steps depend on the dtypes
 def gaussian(offset: Tensor, width: Tensor) -> Tensor:
     """G(u, σ) = exp(−u² / 2σ²), with a finite value and gradient for every u and σ."""
-    width = width.abs().clamp_min(MIN_WIDTH)
+    width = width.to(offset.dtype).abs().clamp_min(MIN_WIDTH)
     far = offset.abs() > REACH * width
     z = offset.masked_fill(far, 0) / width
     return torch.exp(-0.5 * z**2).masked_fill(far, 0)
+
+
+@torch.fx.wrap
+def chord(offset: Tensor, periods: Tensor) -> Tensor:
+    """The straight distance between two points on a circle of length P: (P / π) sin(π u / P).
+
+    It is close to u for nearby points, and smooth all round. A period of 0 leaves u as it is.
+    """
+    diameter = torch.where(periods > 0, periods.to(offset.dtype) / math.pi, 1)
+    return torch.where(periods > 0, diameter * torch.sin(offset / diameter), offset)
 
 
 def radial_gaussian(x: Tensor, centers: Tensor, betas: Tensor) -> Tensor:
@@ -38,7 +54,8 @@ def radial_gaussian(x: Tensor, centers: Tensor, betas: Tensor) -> Tensor:
 
 def fourier_features(x: Tensor, frequencies: Tensor, amplitudes: Tensor) -> Tensor:
     """γ(x) for x (..., D), frequencies (m, D) and amplitudes (m,): shape (..., 2m)."""
-    angle = 2 * math.pi * (x @ frequencies.T)
+    # Not a matrix product, which autocast would round to three digits.
+    angle = 2 * math.pi * (x.unsqueeze(-2) * frequencies).sum(-1)
     return torch.stack([amplitudes * angle.cos(), amplitudes * angle.sin()], -1).flatten(-2)
 
 
@@ -57,11 +74,15 @@ class URBF(nn.Module):
         high: Where it ends.
         overlap: The initial σ, in units of the spacing between centres.
         trainable: Whether centres and widths are parameters, or fixed buffers.
+        periodic: Whether an input goes round a circle, as an angle or an hour does: one value, or
+            one per input. Its period P is ``high − low``, and its curves are von Mises curves,
+            G((P / π) sin(π (x − c) / P), σ), which become Gaussians as they narrow.
 
     Attributes:
         centers: The centres c, flat, in the order of the outputs.
         widths: The widths σ, in the same order. Only their magnitude matters.
         input_index: The input d that each kernel reads.
+        periods: Each kernel's period, or 0 if it has none. ``None`` if no input is periodic.
         out_features: ΣK_d.
 
     Example:
@@ -75,6 +96,7 @@ class URBF(nn.Module):
     centers: Tensor
     widths: Tensor
     input_index: Tensor
+    periods: Tensor | None
 
     def __init__(
         self,
@@ -85,6 +107,7 @@ class URBF(nn.Module):
         high: Numbers = 1.0,
         overlap: float = 2.0,
         trainable: bool = True,
+        periodic: bool | Sequence[bool] = False,
     ) -> None:
         super().__init__()
         self.in_features = _checks.whole("in_features", in_features)
@@ -92,13 +115,23 @@ class URBF(nn.Module):
         counts = [_checks.whole("kernels", k) for k in np.full(in_features, kernels).tolist()]
         self.out_features = sum(counts)
         low, high = _ranges(low, high, in_features)
+        circular = _checks.one_or_each("periodic", periodic, in_features, "input")
+        if np.asarray(periodic).dtype != bool:
+            raise ValueError(f"expected periodic to be True or False, got {periodic!r}")
 
         spacing = (high - low) / counts
+        _check_resolution(low, high, spacing)
         d = np.repeat(np.arange(in_features), counts)
         k = np.concatenate([np.arange(count) for count in counts])
         _store(self, "centers", low[d] + (k + 0.5) * spacing[d], trainable)
         _store(self, "widths", _checks.positive("overlap", overlap) * spacing[d], trainable)
         self.register_buffer("input_index", torch.tensor(d))
+        periods = self.centers.new_tensor((circular * (high - low))[d])
+        self.register_buffer("periods", periods if circular.any() else None)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(state)
+        self._buffers.setdefault("periods", None)  # older pickles have none
 
     @classmethod
     def from_data(
@@ -112,26 +145,31 @@ class URBF(nn.Module):
         """Cover each column of ``x`` (N, D) from its minimum to its maximum.
 
         A constant column gets a range around its value, as wide as the value and at least 1.
+        A ``RuntimeWarning`` names a column whose range is nearly all due to a few wild values.
 
         Example:
             >>> URBF.from_data([[0, 0], [8, 0]], 2).centers.tolist()
             [2.0, 6.0, -0.25, 0.25]
         """
         x = _checks.rows("x", x)
+        _checks.warn_if_crowded(x)
         low, high = x.min(0), x.max(0)
         margin = np.where(low == high, np.maximum(np.abs(low), 1) / 2, 0)
         low, high = low - margin, high + margin
         return cls(x.shape[1], kernels, low=low, high=high, overlap=overlap, trainable=trainable)
 
     def forward(self, x: Tensor) -> Tensor:
-        _check_input(x, self.in_features)
-        return gaussian(x.index_select(-1, self.input_index) - self.centers, self.widths)
+        offset = _checked(x, self.in_features).index_select(-1, self.input_index) - self.centers
+        if self.periods is not None:
+            offset = chord(offset, self.periods)
+        return _typed(gaussian(offset, self.widths), x, self.centers)
 
     def extra_repr(self) -> str:
-        return (
-            f"in_features={self.in_features}, kernels={self.input_index.bincount().tolist()}, "
-            f"trainable={self.centers.requires_grad}"
-        )
+        counts = self.input_index.bincount()
+        text = f"in_features={self.in_features}, kernels={counts.tolist()}"
+        if self.periods is not None:
+            text += f", periodic={(self.periods[counts.cumsum(0) - 1] > 0).tolist()}"
+        return f"{text}, trainable={self.centers.requires_grad}"
 
 
 class MRBF(nn.Module):
@@ -181,6 +219,7 @@ class MRBF(nn.Module):
         low, high = _ranges(low, high, in_features)
 
         per_axis = int(kernels ** (1 / in_features) + 1e-9)  # 64 ** (1 / 3) falls just short of 4
+        _check_resolution(low, high, (high - low) / per_axis)
         grid = unit_grid(per_axis, in_features)
         rest = torch.rand(kernels - len(grid), in_features, generator=generator, device="cpu")
         width = _checks.positive("overlap", overlap) * (high - low).max() / per_axis
@@ -188,8 +227,8 @@ class MRBF(nn.Module):
         _store(self, "betas", np.full(kernels, width**-2), trainable)
 
     def forward(self, x: Tensor) -> Tensor:
-        _check_input(x, self.in_features)
-        return radial_gaussian(x, self.centers, self.betas)
+        code = radial_gaussian(_checked(x, self.in_features), self.centers, self.betas)
+        return _typed(code, x, self.centers)
 
     def extra_repr(self) -> str:
         return (
@@ -250,8 +289,8 @@ class FourierFeatures(nn.Module):
         _store(self, "amplitudes", amplitudes, trainable=False)
 
     def forward(self, x: Tensor) -> Tensor:
-        _check_input(x, self.in_features)
-        return fourier_features(x, self.frequencies, self.amplitudes)
+        code = fourier_features(_checked(x, self.in_features), self.frequencies, self.amplitudes)
+        return _typed(code, x, self.frequencies)
 
     def extra_repr(self) -> str:
         return (
@@ -274,6 +313,13 @@ def _ranges(low: Numbers, high: Numbers, in_features: int) -> tuple[Array, Array
     return low, high
 
 
+def _check_resolution(low: Array, high: Array, spacing: Array) -> None:
+    _checks.warn_if_rounded("input", np.maximum(-low, high), spacing, torch.get_default_dtype())
+    for d in np.flatnonzero((spacing < 10 * MIN_WIDTH) | (spacing > MAX_OFFSET))[:1]:
+        message = f"input {d} spans {high[d] - low[d]:g}, beyond the layer's guards: rescale it"
+        warnings.warn(message, RuntimeWarning, stacklevel=3)
+
+
 def _store(layer: nn.Module, name: str, values: Array, trainable: bool) -> None:
     tensor = torch.tensor(values, dtype=torch.get_default_dtype())
     if trainable:
@@ -282,8 +328,16 @@ def _store(layer: nn.Module, name: str, values: Array, trainable: bool) -> None:
         layer.register_buffer(name, tensor)
 
 
-def _check_input(x: Tensor, in_features: int) -> None:
+@torch.fx.wrap
+def _checked(x: Tensor, in_features: int) -> Tensor:
+    """The input, in at least float32: an offset or an angle needs more than three digits."""
     if not isinstance(x, Tensor):
         raise TypeError(f"expected a torch.Tensor, got {type(x).__name__}: use torch.tensor(x)")
     if x.shape[-1:] != (in_features,):
         raise ValueError(f"expected input of shape (..., {in_features}), got {tuple(x.shape)}")
+    return x.to(torch.promote_types(x.dtype, torch.float32))
+
+
+@torch.fx.wrap
+def _typed(code: Tensor, x: Tensor, own: Tensor) -> Tensor:
+    return code.to(torch.promote_types(x.dtype, own.dtype))

@@ -34,6 +34,7 @@ class Design:
     low: float
     high: float
     published: bool
+    activation: Callable[[], nn.Module] = nn.ReLU
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -82,7 +83,7 @@ class Method:
 
 
 def _mlp(design: Design) -> list[nn.Module]:
-    layers = [nn.Linear(design.in_features, design.width), nn.ReLU()]
+    layers = [nn.Linear(design.in_features, design.width), design.activation()]
     if design.published:
         return layers
     # A frozen linear layer moves the inputs to [−1, 1] and multiplies them by the gain.
@@ -116,7 +117,7 @@ def _mrbf(design: Design, trainable: bool) -> list[nn.Module]:
 def _fourier(design: Design, axis_aligned: bool) -> list[nn.Module]:
     count = _checks.whole("width", design.width, least=2) // 2
     layer = FourierFeatures(design.in_features, count, scale=design.knob, axis_aligned=axis_aligned)
-    return [layer, nn.ReLU()] if design.published else [layer]
+    return [layer, design.activation()] if design.published else [layer]
 
 
 def _svr(x: Array, knob: float, rate: float, seed: int) -> BaseEstimator:
@@ -186,8 +187,10 @@ def build_network(
     high: float = 1.0,
     published: bool = False,
     seed: int = 0,
+    out_features: int = 1,
+    activation: Callable[[], nn.Module] = nn.ReLU,
 ) -> nn.Sequential:
-    """Build one of the study's networks: a first layer, ReLU layers of 32, 16 and 8, one output.
+    """Build one of the study's networks: a first layer, hidden layers of 32, 16 and 8, an output.
 
     Args:
         method: A network's name in ``METHODS``, or a :class:`Method`.
@@ -199,6 +202,9 @@ def build_network(
         published: Build it as in the paper's experiments: the MLP takes its inputs as they are,
             a ReLU follows Fourier features, and M-RBF places its centres as the authors did.
         seed: Fixes every random draw.
+        out_features: The number of outputs, such as one per class.
+        activation: Makes each nonlinearity. With ReLU, second derivatives by the inputs miss the
+            bends between its straight pieces: for a differential equation, take ``nn.Tanh``.
 
     Example:
         >>> build_network("urbf", 2)[0]
@@ -211,11 +217,15 @@ def build_network(
         raise ValueError(f"expected low < high, got low={low} and high={high}")
     knob = method.default_knob if knob is None else _checks.positive("knob", knob)
     in_features, width = _checks.whole("in_features", in_features), _checks.whole("width", width)
+    out_features = _checks.whole("out_features", out_features)
+    if isinstance(activation, nn.Module) or not callable(activation):
+        raise ValueError(f"expected activation to be a class such as nn.Tanh, got {activation!r}")
 
+    design = Design(in_features, width, knob, low, high, published, activation)
     with _BUILDING, seeded(seed):
-        layers = method.first_layer(Design(in_features, width, knob, low, high, published))
+        layers = method.first_layer(design)
         units = nn.Sequential(*layers)(torch.zeros(2, in_features)).shape[-1]
         for next_units in HIDDEN_UNITS:
-            layers += [nn.Linear(units, next_units), nn.ReLU()]
+            layers += [nn.Linear(units, next_units), activation()]
             units = next_units
-        return nn.Sequential(*layers, nn.Linear(units, 1))
+        return nn.Sequential(*layers, nn.Linear(units, out_features))

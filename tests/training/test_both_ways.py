@@ -101,15 +101,15 @@ def test_divergence_is_reported_and_leaves_finite_weights(fit):
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        ({"data": (X, Y[:9])}, r"y of shape \(50,\) or \(50, 1\).* got \(9,\)"),
-        ({"data": (X, X)}, r"y of shape \(50,\) or \(50, 1\).* got \(50, 2\)"),
+        ({"data": (X, Y[:9])}, r"y of shape \(50,\) or \(50, M\).* got \(9,\)"),
+        ({"data": (X, X)}, r"to \(N, 2\) like y, got \(2, 1\)"),
         ({"data": (Y, Y)}, r"pass x\[:, None\]"),
         ({"data": X}, r"a pair \(x, y\), got ndarray"),
         ({"data": (X[:0], Y[:0])}, r"at least one of each, got \(0, 2\)"),
         ({"data": ([["a", "b"]], [1])}, "x to hold only numbers"),
         ({"data": (X * 1e60, Y)}, "data that fit torch.float32"),
         ({"validation": (X, Y * math.nan)}, r"y_val to be finite, got nan at index \[0\]"),
-        ({"validation": (X[:, :1], Y)}, "x_val to have 2 columns like x, got 1"),
+        ({"validation": (X[:, :1], Y)}, "x_val with 2 columns, got 1"),
         ({"data": (X[:, :1], Y), "validation": (X[:, :1], Y)}, "x with 2 columns, got 1"),
         ({"learning_rate": -1}, "learning_rate to be a positive"),
         ({"epochs": 0}, "epochs to be a whole number of at least 1, got 0"),
@@ -125,8 +125,8 @@ def test_bad_arguments(fit, changes, message):
 @pytest.mark.parametrize(
     ("model", "message"),
     [
-        (nn.Sequential(nn.Linear(2, 1), nn.Flatten(0)), r"to \(N, 1\), got \(2,\)"),
-        (nn.Linear(2, 3), r"to \(N, 1\), got \(2, 3\)"),
+        (nn.Sequential(nn.Linear(2, 1), nn.Flatten(0)), r"to \(N, 1\), or .* got \(2,\)"),
+        (nn.Linear(2, 3), r"to \(N, 1\) like y, got \(2, 3\)"),
         (nn.ReLU(), "parameters to train"),
     ],
 )

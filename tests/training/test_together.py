@@ -146,7 +146,7 @@ def paths_taken(monkeypatch):
     taken = set()
 
     def spy(members, build, *arguments):
-        taken.add(build)
+        taken.add(getattr(build, "func", build))
         batched_loop.run_cohort(members, build, *arguments)
 
     monkeypatch.setattr(dispatch, "run_cohort", spy)

@@ -18,18 +18,29 @@ class Split(NamedTuple):
     validation: tuple[Array, Array]
     test: tuple[Array, Array]
 
-    def scaled(self) -> "Split":
+    def scaled(self, *, target: bool = True) -> "Split":
         """Map each input to [0, 1] and standardise the target, by the training rows alone.
 
-        A constant input or target becomes 0.
+        A constant input or target becomes 0. For class labels or counts, pass ``target=False``.
+        A ``RuntimeWarning`` names an input whose range is nearly all due to a few wild values.
         """
-        inputs = MinMaxScaler().fit(self.train[0])
-        target = StandardScaler().fit(self.train[1][:, None])
-        return Split(*((inputs.transform(x), target.transform(y[:, None])[:, 0]) for x, y in self))
+        x, y = self.train
+        _checks.warn_if_crowded(x)
+        # The scaler takes a range below 1e-15 for constant. A power of two changes no digit.
+        unit = 2.0 ** np.frexp(np.ptp(x, axis=0))[1]
+        inputs, targets = MinMaxScaler().fit(x / unit), StandardScaler().fit(y.reshape(len(y), -1))
+
+        def scale(x: Array, y: Array) -> tuple[Array, Array]:
+            y = targets.transform(y.reshape(len(y), -1)).reshape(y.shape) if target else y
+            return inputs.transform(x / unit), y
+
+        return Split(*(scale(*pair) for pair in self))
 
 
 def split(x: Numbers, y: Numbers, *, repetition: int = 0) -> Split:
     """Split the rows 60 : 20 : 20, exactly as the published study did in that repetition.
+
+    The targets may be (N,) or (N, M). Integers and booleans, such as class labels, keep their type.
 
     Example:
         >>> from urbf_tutorial.data import white_noise

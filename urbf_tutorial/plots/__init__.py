@@ -1,5 +1,15 @@
 """The book's figures. This module has what all chapters share; each submodule serves one topic."""
 
 from urbf_tutorial.plots.common import TRUTH, fields, loss_curves, panels, shades, style, use_style
+from urbf_tutorial.plots.layers import tuning_curves
 
-__all__ = ["TRUTH", "fields", "loss_curves", "panels", "shades", "style", "use_style"]
+__all__ = [
+    "TRUTH",
+    "fields",
+    "loss_curves",
+    "panels",
+    "shades",
+    "style",
+    "tuning_curves",
+    "use_style",
+]

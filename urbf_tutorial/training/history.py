@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 @dataclass
 class History:
-    """The loss curves of one network: mean squared errors, one per epoch.
+    """The loss curves of one network: one mean loss per epoch.
 
     Attributes:
         train_loss: The mean over the epoch's rows, each taken as its batch was used.

@@ -1,26 +1,30 @@
 """The plain training loop: one network, autograd and Adam."""
 
 import copy
-import warnings
 from collections.abc import Callable
 
 import torch
-from torch import Tensor, nn
-from torch.nn.functional import mse_loss
+from torch import nn
 
 from urbf_tutorial import _checks
 from urbf_tutorial._checks import Array, Numbers
 from urbf_tutorial._seeding import seeded
 from urbf_tutorial.training.history import History
+from urbf_tutorial.training.losses import Loss, checked_loss
 from urbf_tutorial.training.preparation import (
     Examples,
     Pair,
     Schedule,
     as_examples,
-    check_shapes,
+    as_inputs,
+    check_columns,
+    evaluate,
     modes_restored,
+    own_precision,
     trained_parameters,
+    try_model,
 )
+from urbf_tutorial.training.symptoms import warn_if_failed, warn_if_uncovered
 
 
 def train(
@@ -35,15 +39,18 @@ def train(
     patience: int | None = None,
     progress: bool = True,
     on_epoch: Callable[[int, nn.Module], object] | None = None,
+    loss: Loss | None = None,
 ) -> History:
-    """Train with Adam on mean squared error, and leave the model at its best validation epoch.
+    """Train with Adam, and leave the model at its best validation epoch.
 
     That holds after an interrupt too. A loss that becomes NaN or infinite ends training with a
-    ``RuntimeWarning``.
+    ``RuntimeWarning``. One also comes if no curve responds to an input, if the dtype cannot resolve
+    the data, or if the model ends up constant.
 
     Args:
-        model: Maps (N, D) to (N, 1). Training uses its device and dtype.
-        data: ``(x, y)``, arrays or tensors: x is (N, D), and y is (N,) or (N, 1).
+        model: Maps (N, D) to (N, M). Training uses its device and dtype, with autocast off.
+        data: ``(x, y)``, arrays or tensors: x is (N, D), and y is (N, M), or (N,)
+            for one output or for class labels.
         validation: ``(x_val, y_val)``, likewise.
         learning_rate: Adam's step size.
         epochs: The largest number of passes over the data.
@@ -52,6 +59,10 @@ def train(
         patience: Stop after this many epochs with no better validation loss.
         progress: Show a progress bar once training has taken a second.
         on_epoch: Called after each epoch with its index and the model as it then is.
+        loss: A torch loss, such as ``nn.CrossEntropyLoss()`` for integer labels,
+            ``nn.BCEWithLogitsLoss()`` for booleans or ``nn.PoissonNLLLoss()`` for counts. By
+            default, the mean squared error. A function of your own returns the mean loss of outputs
+            (N, M) and targets (N, M); only one column of targets for several outputs comes as (N,).
 
     Example:
         >>> x = torch.linspace(0, 1, 50)[:, None]
@@ -61,12 +72,14 @@ def train(
         True
     """
     schedule = Schedule(epochs, batch_size, seed, patience)
-    learning_rate = _checks.positive("learning_rate", learning_rate)
-    examples, held_out = as_examples(data, model), as_examples(validation, model, "_val")
-    check_shapes(model, examples[0], held_out[0])
-    history = run_loop(model, examples, held_out, learning_rate, schedule, progress, on_epoch)
-    if history.diverged:
-        warnings.warn("training diverged: try a lower learning rate", RuntimeWarning, stacklevel=2)
+    rate, loss = _checks.positive("learning_rate", learning_rate), checked_loss(loss)
+    examples = as_examples(data, model, loss)
+    held_out = as_examples(validation, model, loss, "_val")
+    check_columns(examples, held_out)
+    warn_if_uncovered([model], [examples])
+    with own_precision(examples[0]):
+        history = run_loop(model, examples, held_out, loss, rate, schedule, progress, on_epoch)
+    warn_if_failed([model], [examples], [history], alone=True)
     return history
 
 
@@ -74,29 +87,29 @@ def run_loop(
     model: nn.Module,
     data: Examples,
     validation: Examples,
+    loss: Loss,
     learning_rate: float,
     schedule: Schedule,
     progress: bool,
     on_epoch: Callable[[int, nn.Module], object] | None = None,
 ) -> History:
-    x, y = data
+    (x, y), (x_val, y_val) = data, validation
     optimizer = torch.optim.Adam(trained_parameters(model), lr=learning_rate)
     history, best_state = History(), copy.deepcopy(model.state_dict())
     try:
         with seeded(schedule.seed, x.device), modes_restored(model), torch.enable_grad():
             for epoch, order in enumerate(schedule.shuffles(len(x), progress)):
                 model.train()
-                squared_error = 0.0
+                total = 0.0
                 for batch in order.split(schedule.batch_size):
                     optimizer.zero_grad()
-                    loss = mse_loss(model(x[batch]), y[batch])
-                    loss.backward()
+                    batch_loss = loss(model(x[batch]), y[batch])
+                    batch_loss.backward()
                     optimizer.step()
-                    squared_error += loss.item() * len(batch)
+                    total += batch_loss.item() * len(batch)
 
                 model.eval()
-                validation_loss = mse_loss(_outputs(model, validation[0]), validation[1]).item()
-                if history._record(squared_error / len(x), validation_loss):
+                if history._record(total / len(x), loss(evaluate(model, x_val), y_val).item()):
                     best_state = copy.deepcopy(model.state_dict())
                 if on_epoch is not None:
                     on_epoch(epoch, model)
@@ -109,14 +122,7 @@ def run_loop(
 
 
 def predict(model: nn.Module, x: Numbers) -> Array:
-    """The model's outputs for x (N, D), in evaluation mode, as a NumPy array (N,)."""
-    inputs = torch.from_numpy(_checks.rows("x", x)).to(next(model.parameters(), torch.empty(0)))
-    check_shapes(model, inputs, inputs)
-    with modes_restored(model):
-        return _outputs(model.eval(), inputs).squeeze(1).cpu().double().numpy()
-
-
-@torch.no_grad()
-def _outputs(model: nn.Module, x: Tensor) -> Tensor:
-    # In blocks, so that memory does not grow with the number of rows.
-    return torch.cat([model(block) for block in x.split(4096)])
+    """The model's outputs for x (N, D), in evaluation mode: a NumPy array (N,), or (N, M)."""
+    inputs = as_inputs(_checks.rows("x", x), next(model.parameters(), torch.empty(0)), "x")
+    try_model(model, inputs)
+    return evaluate(model, inputs).squeeze(1).cpu().double().numpy()

@@ -20,7 +20,10 @@ CPU_GROUP, GPU_GROUP = 50, 1024
 # A matrix product rounds differently at different memory alignments, and training magnifies the
 # last bit. Padding to a multiple of this many numbers keeps a member's result its own.
 ALIGNMENT = 16
-VALIDATION_BLOCK = 256  # rows at a time, so that memory does not grow with the data
+# So that memory does not grow with the data times the members:
+VALIDATION_BLOCK, BATCHES_AT_ONCE = 256, 32
+
+Batches = Iterator[tuple[Tensor, Tensor]]
 
 
 @dataclass
@@ -33,13 +36,36 @@ class Member:
 
 
 class Network(Protocol):
-    """M networks as one function. Inputs are (M, D, N); targets and errors are (M, 1, N)."""
+    """M networks as one function. Inputs are (M, D, N), and targets (M, T, N)."""
 
-    def errors(self, x: Tensor, y: Tensor) -> Tensor:
-        """Prediction minus target."""
+    def loss(self, batches: Batches) -> Tensor:
+        """Each member's mean loss on all the rows: (M,)."""
 
     def gradients(self, x: Tensor, y: Tensor) -> tuple[Tensor, dict[str, Tensor]]:
-        """The errors, and each member's gradient of its mean squared error, by parameter."""
+        """Each row's loss (M, N), and each member's gradient of their mean, by parameter."""
+
+
+class Rows:
+    """The members' data, stored once for those that share it.
+
+    Rows come last, so that every elementwise operation runs along a batch.
+    """
+
+    def __init__(self, pairs: list[Examples]) -> None:
+        distinct = {id(pair): pair for pair in pairs}
+        self.inputs, self.members = pairs[0][0].shape[1], len(pairs)
+        tables = [torch.cat([x.T, y.reshape(len(x), -1).T.to(x)]) for x, y in distinct.values()]
+        self.tables = torch.stack(tables)
+        places = {key: place for place, key in enumerate(distinct)}
+        self.owners = torch.tensor([places[id(pair)] for pair in pairs], device=tables[0].device)
+
+    def batches(self, size: int, order: Tensor | None = None) -> Batches:
+        for start in range(0, self.tables.shape[2], BATCHES_AT_ONCE * size):
+            rows = slice(start, start + BATCHES_AT_ONCE * size)
+            part = self.tables[:, :, rows if order is None else order[rows]]
+            part = part.expand(self.members, -1, -1) if len(part) == 1 else part[self.owners]
+            for batch in part.split(size, 2):
+                yield batch[:, : self.inputs], batch[:, self.inputs :]
 
 
 # Makes a network from the members' models, views (M, ...) of their trained weights by name, and
@@ -61,25 +87,20 @@ class Group:
         used = sum(view[0].numel() for view in self.views.values())
         self.padding = torch.zeros_like(self.weights[:, used:])
         self.network = build([member.model for member in members], self.views, space)
-        # Rows come last, so that every elementwise operation runs along a batch.
-        self.data = _stack([member.data for member in members])
-        self.validation = _stack([member.validation for member in members])
+        self.data = Rows([member.data for member in members])
+        self.validation = Rows([member.validation for member in members])
 
     def run_epoch(self, order: Tensor, batch_size: int, steps_done: int) -> list[list[float]]:
         """Train for an epoch. Return each member's training and validation loss."""
-        size, rows = len(self.members), len(order)
-        shuffled = self.data.gather(2, order.expand_as(self.data)).expand(size, -1, -1)
-        errors = []
-        for step, batch in enumerate(shuffled.split(batch_size, 2), steps_done + 1):
-            error, gradients = self.network.gradients(batch[:, :-1], batch[:, -1:])
-            flat = [gradients[name].reshape(size, -1) for name in self.views]
+        totals = []
+        for step, (x, y) in enumerate(self.data.batches(batch_size, order), steps_done + 1):
+            losses, gradients = self.network.gradients(x, y)
+            flat = [gradients[name].reshape(len(self.members), -1) for name in self.views]
             torch.cat([*flat, self.padding], 1, out=self.gradient)
             self.adam(step)
-            errors.append(error)
-        for block in self.validation.expand(size, -1, -1).split(VALIDATION_BLOCK, 2):
-            errors.append(self.network.errors(block[:, :-1], block[:, -1:]))
-        squared = torch.cat(errors, 2).square_()[:, 0]
-        return torch.stack([squared[:, :rows].mean(1), squared[:, rows:].mean(1)], 1).tolist()
+            totals.append(losses.sum(1))
+        validation = self.network.loss(self.validation.batches(VALIDATION_BLOCK))
+        return torch.stack([torch.stack(totals, 1).sum(1) / len(order), validation], 1).tolist()
 
     def adam(self, step: int) -> None:
         """One update of every weight of every member. It uses up ``self.gradient``."""
@@ -157,9 +178,3 @@ def _groups(members: list[Member], state: Tensor, build: Build, space: Workspace
     size = math.ceil(len(members) / count)
     starts = range(0, len(members), size)
     return [Group(members[i : i + size], state[:, i : i + size], build, space) for i in starts]
-
-
-def _stack(pairs: list[Examples]) -> Tensor:
-    """(M, D + 1, N), the targets last; or (1, D + 1, N) if all members share their data."""
-    shared = all(pair is pairs[0] for pair in pairs)
-    return torch.stack([torch.cat([x.T, y.T]) for x, y in (pairs[:1] if shared else pairs)])

@@ -1,27 +1,37 @@
 """``train_together``: check the models, and send each down the fastest path that suits it."""
 
-import warnings
+import logging
+import re
+import sys
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 from torch import nn
+from torch.optim import Optimizer
 
 from urbf_tutorial import _checks
 from urbf_tutorial._checks import Numbers
 from urbf_tutorial.training.history import History
 from urbf_tutorial.training.loop import run_loop
+from urbf_tutorial.training.losses import SQUARED, Loss, checked_loss, is_kind
 from urbf_tutorial.training.preparation import (
     Examples,
     Pair,
     Schedule,
     as_examples,
-    check_shapes,
+    check_columns,
     describe,
+    own_precision,
     trained_parameters,
+    try_model,
 )
+from urbf_tutorial.training.symptoms import warn_if_failed, warn_if_uncovered
 from urbf_tutorial.training.together import hand_gradients, vmap_gradients
 from urbf_tutorial.training.together.batched_loop import Member, run_cohort
+
+LOG = logging.getLogger("urbf_tutorial")
 
 
 def train_together(
@@ -35,18 +45,24 @@ def train_together(
     seed: int = 0,
     patience: int | None = None,
     progress: bool = True,
+    loss: Loss | None = None,
 ) -> list[History]:
     """Train each model as :func:`train` would, all at once, and return a history for each.
 
-    An ``nn.Sequential`` of one of this library's layers (or none), ``Linear`` and ``ReLU`` is
-    trained with hand-written gradients. Any other module is batched by ``torch.vmap``, and one
-    that cannot be batched, such as one with dropout, is trained by the plain loop.
+    The result is the same on each of three paths, but the speed is not. The fastest, with
+    hand-written gradients, takes an ``nn.Sequential`` of one of this library's layers (or none),
+    ``Linear`` and ``ReLU``, with one output and the mean squared error. A layer of your own, a
+    periodic input, or another loss or activation is batched by ``torch.vmap``, at about a third
+    of that speed. Dropout, batch norm, an ``if`` on a tensor, and hooks on gradients or on all
+    modules need the plain loop, which for a sweep is over ten times slower. So, in effect, do
+    models that differ in more than their tensors, such as in a plain attribute: they cannot share
+    a batch. ``logging.basicConfig(level="INFO")`` shows each batch and its path.
 
     No model affects another. One that diverges stops, and a ``RuntimeWarning`` names it. Each is
     left at its own best validation epoch, also after an interrupt.
 
     Args:
-        models: Separate modules of one architecture, each mapping (N, D) to (N, 1).
+        models: Separate modules of one architecture, each mapping (N, D) to (N, M).
         data: One pair ``(x, y)`` for all models, or a list with a pair for each.
         validation: Likewise.
         learning_rate: One value, or one per model.
@@ -55,6 +71,7 @@ def train_together(
         seed: Fixes the order of the rows, which is the same for every model.
         patience: A model stops after this many epochs with no better validation loss.
         progress: Show a progress bar once training has taken a second.
+        loss: As for :func:`train`. By default, the mean squared error.
 
     Example:
         >>> import torch
@@ -68,33 +85,60 @@ def train_together(
     schedule = Schedule(epochs, batch_size, seed, patience)
     models = _checked_models(models)
     rates = _checks.one_or_each("learning_rate", learning_rate, len(models), "model").tolist()
+    loss = checked_loss(loss)
+    examples, held_out = _spread(data, models, loss, ""), _spread(validation, models, loss, "_val")
     members = [
-        Member(model, examples, held_out, _checks.positive("learning_rate", rate))
-        for model, examples, held_out, rate in zip(
-            models, _spread(data, models, ""), _spread(validation, models, "_val"), rates,
-            strict=True,
-        )
-    ]  # fmt: skip
+        Member(model, own, others, _checks.positive("learning_rate", rate))
+        for model, own, others, rate in zip(models, examples, held_out, rates, strict=True)
+    ]
 
     # Only members that run the same code on tensors of the same shapes can share a pass.
     cohorts = defaultdict(list)
     for member in members:
-        x, x_val = member.data[0], member.validation[0]
-        check_shapes(member.model, x, x_val)
-        path = hand_gradients if hand_gradients.accepts(member.model) else vmap_gradients
-        cohorts[path, path.signature(member.model), x.shape, x_val.shape].append(member)
+        (x, y), (x_val, _) = member.data, member.validation
+        check_columns(member.data, member.validation)
+        if (shape := try_model(member.model, x).shape) != try_model(models[0], x).shape:
+            raise ValueError(f"expected models with the outputs of model 0, got {tuple(shape)}")
+        is_ordinary = is_kind(loss, SQUARED) and y.shape[1:] == (1,)
+        by_hand = is_ordinary and hand_gradients.accepts(member.model)
+        path = hand_gradients if by_hand else vmap_gradients
+        shapes = x.shape, x_val.shape, y.shape, y.dtype
+        cohorts[path, path.signature(member.model), shapes].append(member)
+    warn_if_uncovered(models, examples)
 
-    for (path, *_), cohort in cohorts.items():
-        if path is hand_gradients or vmap_gradients.accepts(cohort[0].model, cohort[0].data):
-            run_cohort(cohort, path.Network, schedule, progress)
-        else:
-            for m in cohort:
-                m.history = run_loop(m.model, m.data, m.validation, m.rate, schedule, progress)
+    with own_precision(examples[0][0]):
+        for (path, *_), cohort in cohorts.items():
+            _train_cohort(cohort, path is hand_gradients, loss, schedule, progress)
+    histories = [member.history for member in members]
+    warn_if_failed(models, examples, histories, alone=False)
+    return histories
 
-    if diverged := [index for index, member in enumerate(members) if member.history.diverged]:
-        message = f"models {diverged} diverged: try a lower learning rate"
-        warnings.warn(message, RuntimeWarning, stacklevel=2)
-    return [member.history for member in members]
+
+def _train_cohort(
+    cohort: list[Member], by_hand: bool, loss: Loss, schedule: Schedule, progress: bool
+) -> None:
+    first, log = cohort[0], partial(LOG.info, "training a batch of %d %s", len(cohort))
+    hooked = any(_has_hooks(member.model) for member in cohort)
+    if by_hand and not hooked:
+        log("with hand-written gradients")
+        run_cohort(cohort, hand_gradients.Network, schedule, progress)
+    elif not hooked and vmap_gradients.accepts(first.model, first.data, loss):
+        log("by vmap")
+        build = partial(vmap_gradients.Network, loss=loss, targets=first.data[1])
+        run_cohort(cohort, build, schedule, progress)
+    else:
+        log(f"one by one, since {'there are hooks' if hooked else 'vmap cannot run them'}")
+        for m in cohort:
+            m.history = run_loop(m.model, m.data, m.validation, loss, m.rate, schedule, progress)
+
+
+def _has_hooks(model: nn.Module) -> bool:
+    """Those that a batched pass would skip: on a gradient, on all modules, or on all optimisers."""
+    holders = [sys.modules[kind.__module__] for kind in (nn.Module, Optimizer)]
+    found = [v for h in holders for k, v in vars(h).items() if re.fullmatch("_global_.*hooks", k)]
+    found += [p._backward_hooks or p._post_accumulate_grad_hooks for p in model.parameters()]
+    found += [m._backward_hooks or m._backward_pre_hooks for m in model.modules()]
+    return any(found)
 
 
 def _checked_models(models: Sequence[nn.Module]) -> list[nn.Module]:
@@ -123,7 +167,7 @@ def _layout(model: nn.Module) -> dict[str, str]:
     return {name: f"{tuple(t.shape)} {t.dtype} {t.device}" for name, t in tensors}
 
 
-def _spread(data: Any, models: list[nn.Module], suffix: str) -> list[Examples]:
+def _spread(data: Any, models: list[nn.Module], loss: Loss, suffix: str) -> list[Examples]:
     """A pair for each model. Models that were given the same arrays share one copy."""
     pairs = data if _is_list_of_pairs(data) else [data] * len(models)
     if len(pairs) != len(models):
@@ -132,12 +176,12 @@ def _spread(data: Any, models: list[nn.Module], suffix: str) -> list[Examples]:
             f"got {len(pairs)}"
         )
     distinct = {id(pair): pair for pair in pairs}
-    copies = {key: as_examples(pair, models[0], suffix) for key, pair in distinct.items()}
+    copies = {key: as_examples(pair, models[0], loss, suffix) for key, pair in distinct.items()}
     return [copies[id(pair)] for pair in pairs]
 
 
 def _is_list_of_pairs(data: Any) -> bool:
-    # Nested lists can make x look like a pair, but y never holds a table of inputs.
+    # Nested lists can make x or y look like a pair, but neither holds a table.
     last = data[-1] if isinstance(data, tuple | list) and data else None
     return (
         isinstance(last, tuple | list) and len(last) == 2 and _checks.finite("x", last[0]).ndim == 2

@@ -14,7 +14,7 @@ from torch import Tensor, nn
 
 from urbf_tutorial import layers
 from urbf_tutorial.layers import MAX_OFFSET, MIN_WIDTH, REACH
-from urbf_tutorial.training.together.batched_loop import ALIGNMENT
+from urbf_tutorial.training.together.batched_loop import ALIGNMENT, Batches
 from urbf_tutorial.training.together.workspace import Workspace
 
 Gradients = dict[str, Tensor]
@@ -186,7 +186,11 @@ class Network:
             if prefix == self.first_trained:
                 break
             delta = step.backward(delta)
-        return errors, gradients
+        return errors[:, 0].square_(), gradients
+
+    @torch.inference_mode()
+    def loss(self, batches: Batches) -> Tensor:
+        return torch.cat([self.errors(x, y) for x, y in batches], 2).square_()[:, 0].mean(1)
 
 
 def accepts(model: nn.Module) -> bool:

@@ -6,16 +6,23 @@ import torch
 from torch import Tensor, nn
 
 from urbf_tutorial._seeding import seeded
+from urbf_tutorial.training.losses import Loss
 from urbf_tutorial.training.preparation import Examples, modes_restored, trained_parameters
+from urbf_tutorial.training.together.batched_loop import Batches
 
 
 class Network:
     """Runs the first model's code on the stacked tensors of all models."""
 
     def __init__(
-        self, models: list[nn.Module], weights: dict[str, Tensor], space: object = None
+        self,
+        models: list[nn.Module],
+        weights: dict[str, Tensor],
+        space: object,  # unused, since autograd allocates for itself
+        loss: Loss,
+        targets: Tensor,  # an example of their shape and type
     ) -> None:
-        # Autograd allocates for itself, so the workspace goes unused.
+        self.member_loss, self.targets = loss, targets
         self.template = models[0]
         self.weights = {name: view.detach().requires_grad_() for name, view in weights.items()}
         each = [tensors_of(model) for model in models]
@@ -25,24 +32,33 @@ class Network:
             if name not in weights
         }
 
-    def errors(self, x: Tensor, y: Tensor, training: bool = False) -> Tensor:
+    def outputs(self, x: Tensor, training: bool = False) -> Tensor:
         def one_member(tensors: dict[str, Tensor], rows: Tensor) -> Tensor:
             return torch.func.functional_call(self.template, tensors, rows)
 
         with modes_restored(self.template):
             self.template.train(training)
-            return torch.vmap(one_member)(self.weights | self.constants, x.mT.contiguous()).mT - y
+            return torch.vmap(one_member)(self.weights | self.constants, x.mT.contiguous())
+
+    def means(self, outputs: Tensor, y: Tensor) -> Tensor:
+        targets = y.mT.reshape(len(y), -1, *self.targets.shape[1:]).to(self.targets.dtype)
+        return torch.vmap(self.member_loss)(outputs, targets).reshape(-1)
+
+    def loss(self, batches: Batches) -> Tensor:
+        outputs, y = zip(*((self.outputs(x), y) for x, y in batches), strict=True)
+        return self.means(torch.cat(outputs, 1), torch.cat(y, 2))
 
     @torch.enable_grad()
     def gradients(self, x: Tensor, y: Tensor) -> tuple[Tensor, dict[str, Tensor]]:
-        errors = self.errors(x, y, training=True)
+        means = self.means(self.outputs(x, training=True), y)
         # No weight appears in two members' losses, so their sum gives each its own gradient.
-        total = errors.square().mean(2).sum()
-        gradients = torch.autograd.grad(total, list(self.weights.values()), materialize_grads=True)
-        return errors.detach(), dict(zip(self.weights, gradients, strict=True))
+        weights = list(self.weights.values())
+        gradients = torch.autograd.grad(means.sum(), weights, materialize_grads=True)
+        losses = means.detach()[:, None].expand(-1, x.shape[2])
+        return losses, dict(zip(self.weights, gradients, strict=True))
 
 
-def accepts(model: nn.Module, data: Examples) -> bool:
+def accepts(model: nn.Module, data: Examples, loss: Loss = nn.functional.mse_loss) -> bool:
     """Whether a trial step shows the model to be a pure function that ``vmap`` gets right.
 
     Dropout draws random numbers, batch norm changes its buffers, an ``if`` on a tensor has no
@@ -50,22 +66,25 @@ def accepts(model: nn.Module, data: Examples) -> bool:
     The plain loop gives all of these the right answer.
     """
     x, y = (tensor[[0, -1]] for tensor in data)
+    if not torch.equal(data[1].to(x).to(y), data[1]):  # the batches hold labels as floats
+        return False
+    batch = x.T[None], y.reshape(2, -1).T[None]
     try:
         trial = copy.deepcopy(model)
         trained = {name: p[None] for name, p in trial.named_parameters() if p.requires_grad}
-        network = Network([trial], trained)
+        network = Network([trial], trained, None, loss, y)
         settings, constants = signature(trial), copy.deepcopy(network.constants)
         with seeded(0, x.device):
-            _, batched = network.gradients(x.T[None], y.T[None])
-            network.errors(x.T[None], y.T[None])
+            _, batched = network.gradients(*batch)
+            network.loss(iter([batch]))
     except (RuntimeError, TypeError):
         return False
     unchanged = all(torch.equal(constants[name], now) for name, now in network.constants.items())
     if not unchanged or signature(trial) != settings:
         return False
     with modes_restored(model), torch.enable_grad():
-        loss = nn.functional.mse_loss(model.train()(x), y)
-        plain = torch.autograd.grad(loss, trained_parameters(model), materialize_grads=True)
+        value = loss(model.train()(x), y)
+        plain = torch.autograd.grad(value, trained_parameters(model), materialize_grads=True)
     pairs = zip(batched.values(), plain, strict=True)
     return all(bool((ours[0] - theirs).norm() <= 1e-3 * theirs.norm()) for ours, theirs in pairs)
 

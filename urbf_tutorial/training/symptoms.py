@@ -1,0 +1,83 @@
+"""Warnings for a training that would otherwise fail without a word."""
+
+import warnings
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor, nn
+
+from urbf_tutorial.layers import MRBF, URBF
+from urbf_tutorial.training.history import History
+from urbf_tutorial.training.preparation import Examples, evaluate
+
+SAMPLE = 256  # rows that are looked at
+SILENT = 1e-4  # a response over four widths from the centre
+
+
+def warn_if_uncovered(models: Sequence[nn.Module], data: Sequence[Examples]) -> None:
+    """Before training: most rows excite no curve, so nothing tells them apart."""
+    found: dict[str, None] = {}
+
+    def look(layer: URBF | MRBF, inputs: tuple[Tensor, ...], code: Tensor) -> None:
+        if not inputs:  # they were passed by name
+            return
+        x, code = (values.reshape(-1, values.shape[-1]) for values in (inputs[0], code))
+        centers = layer.centers
+        for d in range(x.shape[1]):
+            own = layer.input_index == d if isinstance(layer, URBF) else slice(None)
+            places = centers[own] if isinstance(layer, URBF) else centers[:, d]
+            outside = (x[:, d] < places.min()) | (x[:, d] > places.max())
+            if (outside & (code[:, own].amax(1) < SILENT)).float().mean() > 0.5:
+                spans = [f"{v.min():.3g} to {v.max():.3g}" for v in (x[:, d], places)]
+                found[f"input {d}, which runs from {spans[0]}, with centres from {spans[1]}"] = None
+
+    for model, (x, _) in zip(models, data, strict=True):
+        layers = [layer for layer in model.modules() if type(layer) in (URBF, MRBF)]
+        hooks = [layer.register_forward_hook(look) for layer in layers]
+        try:
+            if hooks:
+                evaluate(model, _sample(x))
+        finally:
+            for hook in hooks:
+                hook.remove()
+    for place in list(found)[:1]:
+        _warn(
+            f"in most rows, no curve responds to {place}. Give the layer low= and high=, build it "
+            "with URBF.from_data(x, kernels), or map the inputs to [0, 1] with Split.scaled"
+        )
+
+
+def warn_if_failed(
+    models: Sequence[nn.Module], data: Sequence[Examples], histories: Sequence[History], alone: bool
+) -> None:
+    """After training: a loss was not finite, or the output does not depend on the input."""
+    diverged, constant = [], []
+    for index, (model, (x, y), history) in enumerate(zip(models, data, histories, strict=True)):
+        x, y = _sample(x), _sample(y)
+        if history.diverged:
+            diverged.append(index)
+        elif _varies(x) and _varies(y) and not _varies(evaluate(model, x)):
+            constant.append(index)
+    if diverged:
+        who = "training" if alone else f"models {diverged}"
+        _warn(f"{who} diverged: try a lower learning rate")
+    if constant:
+        who = "the model" if alone else f"the sweep's models {constant}"
+        _warn(
+            f"{who} ended up constant, with the same output for every row: the units have died, "
+            "or never responded. Try a lower learning rate, and scale the data"
+        )
+
+
+def _sample(values: Tensor) -> Tensor:
+    rows = torch.randint(len(values), (SAMPLE,), generator=torch.Generator().manual_seed(0))
+    return values if len(values) <= SAMPLE else values[rows]
+
+
+def _varies(values: Tensor) -> bool:
+    # A matrix product can round equal rows differently, by their place in the batch.
+    return not torch.allclose(values.double(), values[:1].double(), rtol=1e-6, atol=0)
+
+
+def _warn(message: str) -> None:
+    warnings.warn(message, RuntimeWarning, stacklevel=4)

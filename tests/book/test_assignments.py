@@ -6,9 +6,11 @@ import shutil
 
 import nbformat
 import pytest
+import torch
 from nbgrader.api import Gradebook
 
 from tools.assignments import SOURCES, nbgrader, write_assignments
+from urbf_tutorial import layers
 
 COMPASS, REFEREE = NAMES = [path.stem for path in SOURCES]
 SETUP = "import sys\n\nON_COLAB = 'google.colab' in sys.modules"
@@ -247,6 +249,22 @@ def test_the_course_does_not_know_where_it_was_written(written):
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize(
+    ("task", "answer"),
+    [
+        ("2a", "ring_curves = lambda x, c, s: borrowed(*map(torch.tensor, (x[:, None], c, s)))"),
+        ("3a", "RingLayer.forward = lambda own, x: borrowed(\n"
+               "x[:, :, None], own.centers, own.log_widths.exp()).flatten(1)"),
+    ],
+)  # fmt: skip
+def test_the_librarys_periodic_curves_are_no_answer(task, answer):
+    names = run_model(COMPASS, 0)
+    names["borrowed"] = lambda x, c, s: layers.gaussian(layers.chord(x - c, torch.tensor(1.0)), s)
+    (test,) = (cell.source for cell in model_cells(COMPASS) if cell.id == f"test-{task}")
+    with pytest.raises(AssertionError, match="Write the curves yourself"):
+        exec(f"{answer}\n{test}", names)
+
+
 def test_a_failure_shows_the_log_of_nbgrader(tmp_path):
     with pytest.raises(RuntimeError, match="No notebooks were matched"):
         nbgrader(tmp_path, "generate_assignment", "missing")

@@ -8,7 +8,7 @@ import urbf_tutorial
 ORDER = [
     {"_checks", "_machine", "_seeding"},
     {"layers", "data"},
-    {"networks", "training"},
+    {"networks", "training", "_columns"},
     {"estimator"},
     {"study"},
     {"plots", "exercises", "benchmark"},

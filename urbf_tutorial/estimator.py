@@ -1,26 +1,37 @@
 """A scikit-learn regressor of U-RBF networks that tunes itself."""
 
+import copy
 import itertools
 import math
+import warnings
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, RegressorMixin
-from sklearn.preprocessing import MinMaxScaler, StandardScaler
-from sklearn.utils.validation import check_is_fitted, check_random_state, validate_data
+from sklearn.preprocessing import StandardScaler
+from sklearn.utils.validation import (
+    check_consistent_length,
+    check_is_fitted,
+    check_random_state,
+    validate_data,
+)
 from torch import nn
 
 from urbf_tutorial import _checks
 from urbf_tutorial._checks import Array
+from urbf_tutorial._columns import Category, Quantity, learn_column
 from urbf_tutorial._machine import one_thread
-from urbf_tutorial.networks import build_network
+from urbf_tutorial.layers import URBF
+from urbf_tutorial.networks import METHODS, build_network
 from urbf_tutorial.training import predict, train_together
 
 BATCH_SIZE = 128
 LEAST_EPOCHS = 10  # so that a large table is still seen several times
 VOTES = 20
+MOST_ROWS, MOST_HELD_OUT = 200_000, 50_000  # for one fold
 
 
 class URBFRegressor(RegressorMixin, BaseEstimator):
@@ -29,7 +40,13 @@ class URBFRegressor(RegressorMixin, BaseEstimator):
     ``fit`` maps each input to [0, 1], standardises the target, and deals the rows into folds.
     For each overlap, learning rate and fold it trains one network on the other folds, all in one
     batched pass, and keeps its best epoch on that fold. The settings then get the weights whose
-    average best predicts the held-out rows. It runs on one CPU core.
+    average best predicts the held-out rows. It runs on one CPU core. To bound its time and memory,
+    the networks of a fold train on at most 200,000 rows, drawn anew for each fold.
+
+    An input with wild values or a strong skew is mapped by rank, and not in proportion. A missing
+    value (NaN) excites no curve. In a DataFrame, a date counts as elapsed time, and a Categorical
+    or a column of text gets one neuron for each category. A ``UserWarning`` names a column that is
+    left out as an identifier, and a category or a gap of a kind that training never saw.
 
     Args:
         kernels: The tuning curves per input.
@@ -64,22 +81,41 @@ class URBFRegressor(RegressorMixin, BaseEstimator):
         self.folds = folds
         self.steps = steps
 
-    @one_thread()
     def fit(self, X: Any, y: Any) -> Self:
-        """Train on inputs (N, D) and targets (N,): arrays, or a DataFrame and a Series."""
+        """Train on inputs (N, D) and targets (N,): arrays, or a DataFrame and a Series.
+
+        If it fails or is interrupted, the regressor stays as it was.
+        """
+        fitted = copy.copy(self)
+        fitted._fit(X, y)
+        self.__dict__ = fitted.__dict__
+        return self
+
+    @one_thread()
+    def _fit(self, X: Any, y: Any) -> None:
         grid = [_choices(name, getattr(self, name)) for name in ["overlaps", "learning_rates"]]
         settings = list(itertools.product(*grid))
         for name, least in [("kernels", 1), ("folds", 2), ("steps", 1)]:
             _checks.whole(name, getattr(self, name), least=least)
-        x, y = validate_data(self, X, y, dtype=np.float64, y_numeric=True, ensure_min_samples=2)
-        inputs, target = MinMaxScaler().fit(x), StandardScaler().fit(y[:, None])
-        # Plain numbers, so that a pickle holds no scaler or table of another library's version.
-        self._x_low, self._x_range = inputs.data_min_, 1 / inputs.scale_
+        y = validate_data(self, y=y, y_numeric=True).astype(np.float64)
+        table = self._table(X, reset=True)
+        check_consistent_length(table, y)
+        self._columns = [learn_column(column) for _, column in table.items()]
+        if not any(self._columns):
+            raise ValueError(f"expected a column to learn from, got only {list(table)}")
+        if _checks.crowding(y) < 0.002:
+            warnings.warn(
+                f"the target runs from {y.min():g} to {y.max():g}, but half of its values lie "
+                "within 0.2 % of that range, so a few rows will decide the fit. Remove wild "
+                "values, or fit its logarithm",
+                stacklevel=4,
+            )
+        target = StandardScaler().fit(y[:, None])
         self._y_mean, self._y_spread = target.mean_.item(), math.sqrt(target.var_.item())
-        x, y = (x - self._x_low) / self._x_range, target.transform(y[:, None])[:, 0]
+        x, y = self._encode(table), target.transform(y[:, None])[:, 0]
 
         random = check_random_state(self.random_state)
-        folds = _deal(len(x), self.folds, random)
+        folds = _deal(len(x), self.folds, random)[:, :MOST_HELD_OUT]
         networks, held_out = self._cross_validate(x, y, settings, folds, random)
         errors = held_out - y[folds.ravel()]
         weights = _vote(errors)
@@ -92,19 +128,41 @@ class URBFRegressor(RegressorMixin, BaseEstimator):
         losses = np.mean(errors**2, axis=1) * self._y_spread**2
         self._settings = np.column_stack([settings, weights, losses])
         self._leader = networks[weights.argmax()][0]
-        return self
 
     def predict(self, X: Any) -> Array:
         """The weighted average of the networks' outputs, in the target's units: (N,)."""
         check_is_fitted(self)
-        x = (validate_data(self, X, dtype=np.float64, reset=False) - self._x_low) / self._x_range
+        x = self._encode(self._table(X, reset=False))
         average = np.zeros(len(x))
         for weight, network in self._members:
             average += weight * predict(network, x)
         return self._y_mean + self._y_spread * average
 
+    def _table(self, X: Any, reset: bool) -> pd.DataFrame:
+        """X as a DataFrame, once its columns are known to be those of training."""
+        rows = 2 if reset else 1
+        if not isinstance(X, pd.DataFrame) or len(X) < rows:
+            options = {"ensure_all_finite": "allow-nan", "ensure_min_samples": rows}
+            return pd.DataFrame(validate_data(self, X, reset=reset, **options), copy=False)
+        return validate_data(self, X, reset=reset, skip_check_array=True)
+
+    def _encode(self, table: pd.DataFrame) -> Array:
+        pairs = zip(self._columns, table.items(), strict=True)
+        return np.column_stack([own.encode(column) for own, (_, column) in pairs if own])
+
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "_leader")
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if "_x_low" in state:  # the first format, which knew only numbers
+            state = dict(state)
+            state["_columns"] = list(map(Quantity, state.pop("_x_low"), state.pop("_x_range")))
+        super().__setstate__(state)
 
     @property
     def settings_(self) -> pd.DataFrame:
@@ -121,37 +179,50 @@ class URBFRegressor(RegressorMixin, BaseEstimator):
     def curves_(self) -> pd.DataFrame:
         """Each trained tuning curve's ``input``, ``center`` and ``width``, in the input's units.
 
-        They are those of one network, of the setting with the most weight.
+        They are those of one network, of the setting with the most weight. Dates are in days since
+        1970. A category has no curves.
         """
         check_is_fitted(self)
         layer = next(self._leader.children()).state_dict()
-        d = layer["input_index"].numpy()
-        names = getattr(self, "feature_names_in_", np.arange(self.n_features_in_))
-        centers = self._x_low[d] + self._x_range[d] * layer["centers"].numpy()
-        widths = self._x_range[d] * layer["widths"].abs().numpy()
-        return pd.DataFrame({"input": names[d], "center": centers, "width": widths})
+        names = getattr(self, "feature_names_in_", range(self.n_features_in_))
+        used = [(name, own) for name, own in zip(names, self._columns, strict=True) if own]
+        rows = []
+        for d, (name, column) in enumerate(used):
+            if isinstance(column, Quantity):
+                own = layer["input_index"] == d
+                centers, widths = (layer[kind][own].numpy() for kind in ["centers", "widths"])
+                curves = column.decode(centers, np.abs(widths))
+                rows += [(name, *curve) for curve in zip(*curves, strict=True)]
+        return pd.DataFrame(rows, columns=["input", "center", "width"])
 
     def _cross_validate(
         self, x: Array, y: Array, settings: list[Any], folds: Any, random: np.random.RandomState
     ) -> tuple[list[list[nn.Module]], Array]:
         """Each setting's networks, one per fold, and its predictions of the rows in the folds."""
-        rests = [np.delete(np.arange(len(x)), fold) for fold in folds]
-        epochs = max(self.steps // math.ceil(len(rests[0]) / BATCH_SIZE), LEAST_EPOCHS)
+        data = []
+        for fold in folds:
+            rest = np.delete(np.arange(len(x)), fold)
+            rest = random.permutation(rest)[:MOST_ROWS] if len(rest) > MOST_ROWS else rest
+            data.append((x[rest], y[rest]))
+        epochs = max(self.steps // math.ceil(len(rest) / BATCH_SIZE), LEAST_EPOCHS)
         networks = [
             [self._network(x.shape[1], overlap, random.randint(2**31 - 1)) for _ in folds]
             for overlap, _ in settings
         ]
-        train_together(
-            [network for own in networks for network in own],
-            [(x[rest], y[rest]) for rest in rests] * len(settings),
-            [(x[fold], y[fold]) for fold in folds] * len(settings),
-            learning_rate=[rate for _, rate in settings for _ in folds],
-            epochs=epochs,
-            batch_size=BATCH_SIZE,
-            seed=random.randint(2**31 - 1),
-            patience=max(epochs // 4, LEAST_EPOCHS),
-            progress=False,
-        )
+        with warnings.catch_warnings():
+            # A gap is meant to excite no curve, and a dead network's setting gets few votes.
+            warnings.filterwarnings("ignore", ".*(no curve responds|ended up constant)")
+            train_together(
+                [network for own in networks for network in own],
+                data * len(settings),
+                [(x[fold], y[fold]) for fold in folds] * len(settings),
+                learning_rate=[rate for _, rate in settings for _ in folds],
+                epochs=epochs,
+                batch_size=BATCH_SIZE,
+                seed=random.randint(2**31 - 1),
+                patience=max(epochs // 4, LEAST_EPOCHS),
+                progress=False,
+            )
         # In float32, a row's prediction would depend slightly on the rows sent with it.
         held_out = [
             [predict(network.double(), x[fold]) for network, fold in zip(own, folds, strict=True)]
@@ -160,7 +231,13 @@ class URBFRegressor(RegressorMixin, BaseEstimator):
         return networks, np.reshape(held_out, (len(settings), -1))
 
     def _network(self, inputs: int, overlap: float, seed: int) -> nn.Module:
-        return build_network("urbf", inputs, width=self.kernels * inputs, knob=overlap, seed=seed)
+        """A category's curves are so narrow that each is 1 for its own name, and 0 for the rest."""
+        names = [len(own.names) if isinstance(own, Category) else 0 for own in self._columns if own]
+        counts = [count or self.kernels for count in names]
+        layer = URBF(inputs, counts, high=[count or 1 for count in names], overlap=overlap)
+        layer.widths.data[np.flatnonzero(np.repeat(names, counts)).tolist()] = 0.01
+        method = replace(METHODS["urbf"], first_layer=lambda design: [layer])
+        return build_network(method, inputs, seed=seed)
 
 
 def _choices(name: str, values: Any) -> list[float]:

@@ -1,0 +1,140 @@
+"""The regressor on tables as they really come."""
+
+import pickle
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+import torch
+from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.ensemble import HistGradientBoostingRegressor
+
+from urbf_tutorial import URBFRegressor, estimator
+
+pytestmark = pytest.mark.filterwarnings("error::UserWarning", "error::RuntimeWarning")
+QUICK = {"steps": 300, "overlaps": (1, 4), "learning_rates": (0.01,), "folds": 3}
+RANDOM = np.random.default_rng(0)
+U = RANDOM.uniform(size=(800, 2))
+Y = np.sin(6 * U[:, 0]) + U[:, 1]
+SITE = RANDOM.choice(["north", "south", "east", "west", None], 800)
+TABLE = pd.DataFrame(
+    {
+        "site": SITE,
+        "depth": np.where(RANDOM.random(800) < 0.15, np.nan, U[:, 0]),
+        "day": pd.Timestamp("2024-01-01") + pd.to_timedelta(300 * U[:, 1], "D").round("s"),
+    }
+)
+YIELD = Y + (SITE == "south") * (1 + U[:, 1]) + RANDOM.normal(0, 0.1, 800)
+
+
+def fit(x, y, **options):
+    return URBFRegressor(0, **QUICK | options).fit(x[:400], y[:400])
+
+
+@pytest.fixture(scope="module")
+def model():
+    return fit(TABLE, YIELD)
+
+
+def test_with_categories_gaps_and_dates_it_is_level_with_boosting(model):
+    plain = TABLE.assign(site=TABLE.site.astype("category"), day=U[:, 1])
+    boosting = HistGradientBoostingRegressor(random_state=0).fit(plain[:400], YIELD[:400])
+    expected = boosting.score(plain[400:], YIELD[400:])
+    assert model.score(TABLE[400:], YIELD[400:]) > expected - 0.02 > 0.7
+
+
+def test_a_category_has_one_neuron_and_a_gap_excites_none(model):
+    code = model._leader[0](torch.tensor(model._encode(TABLE))).detach().numpy()
+    assert_array_equal(code[:, :4], pd.get_dummies(TABLE.site))
+    assert_array_equal(code[:, 4:12].any(1), TABLE.depth.notna())
+    curves = model.curves_.groupby("input").center.mean()
+    assert list(curves.index) == ["day", "depth"]
+    assert pd.Timestamp(curves["day"], unit="D").month in (5, 6)
+
+
+def test_a_columns_dtype_does_not_matter_and_a_pickle_keeps_all(model):
+    other = TABLE.assign(
+        site=pd.Categorical(TABLE.site, ["west", "south", "north", "east"]),
+        depth=TABLE.depth.astype("Float64"),
+        day=TABLE.day.dt.tz_localize("UTC").dt.tz_convert("+09:00").astype(str),
+    )
+    assert_allclose(pickle.loads(pickle.dumps(model)).predict(other), model.predict(TABLE))
+    assert_allclose(fit(other, YIELD).predict(other), model.predict(TABLE))
+
+
+def test_a_pickle_of_the_second_format_predicts_as_it_did():
+    model, x, expected = pickle.loads(Path(__file__).with_name("estimator-2.pickle").read_bytes())
+    assert_allclose(model.predict(pd.DataFrame(x)), expected)
+    assert set(model.curves_.input) == {"day", "skewed"}
+
+
+def test_what_training_never_saw_is_named(model):
+    with pytest.warns(UserWarning, match="'site' has 'North', which training never saw"):
+        model.predict(TABLE[:1].assign(site="North"))
+    with pytest.warns(UserWarning, match="'day' has gaps"):
+        model.predict(TABLE[:1].assign(day=pd.NaT))
+    for change, message in [
+        ({"day": "03/04/2024"}, "a date like 2024-03-01.*got '03/04/2024'"),
+        ({"depth": np.inf}, "finite number.*'depth', got inf"),
+    ]:
+        with pytest.raises(ValueError, match=message):
+            model.predict(TABLE.assign(**change))
+
+
+def test_an_identifier_is_left_out_and_a_stray_word_refused(model):
+    named = TABLE.assign(sample=[f"S{n}" for n in range(800)])
+    with pytest.warns(UserWarning, match="'sample' looks like an identifier"):
+        assert_array_equal(fit(named, YIELD).predict(named), model.predict(TABLE))
+    with pytest.raises(ValueError, match="'depth', got 'deep' in row 7"):
+        fit(TABLE.assign(depth=[*U[:7, 0], "deep", *U[8:, 0]]), YIELD)
+
+
+@pytest.mark.parametrize(
+    "distort",
+    [
+        lambda u: np.where(np.arange(800) == 5, 999, u),
+        lambda u: np.where(np.arange(800) == 5, -1e12, u),
+        lambda u: u + 1000 * (u > 0.4),
+        lambda u: 10 ** (6 * u),
+        lambda u: 1e-19 * u,
+        lambda u: 1.7e9 + 60 * u,
+    ],
+)
+def test_wild_skewed_tiny_and_offset_inputs_are_survived(distort):
+    x = np.c_[distort(U[:, 0]), U[:, 1]]
+    model = fit(x, Y)
+    assert model.score(x[400:], Y[400:]) > 0.98
+    assert (model.curves_.width > 0).all()
+
+
+def test_a_wild_target_is_named():
+    with pytest.warns(UserWarning, match="target runs from .* to 9999"):
+        fit(U, np.append(9999, Y[1:]), steps=1)
+
+
+@pytest.mark.parametrize("failure", [KeyboardInterrupt, MemoryError])
+def test_a_refit_that_stops_leaves_the_old_model_whole(failure, monkeypatch):
+    model = fit(TABLE, YIELD, steps=1)
+    before = model.predict(TABLE)
+
+    def stop(*arguments, **options):
+        raise failure
+
+    monkeypatch.setattr(estimator, "train_together", stop)
+    with pytest.raises(failure):
+        model.fit(100 * U, 100 * Y)
+    assert_array_equal(model.predict(TABLE), before)
+    assert list(model.feature_names_in_) == list(TABLE)
+
+
+def test_a_large_table_is_sampled_anew_for_each_fold(monkeypatch):
+    monkeypatch.setattr(estimator, "MOST_ROWS", 100)
+    monkeypatch.setattr(estimator, "MOST_HELD_OUT", 20)
+    seen = []
+    monkeypatch.setattr(estimator, "train_together", lambda _, *data, **__: seen.extend(data))
+    fit(U, Y)
+    training, held_out = ([set(y) for _, y in pairs[:3]] for pairs in seen)
+    assert [*map(len, training + held_out)] == [100] * 3 + [20] * 3
+    assert not any(map(set.intersection, training, held_out))
+    assert len(set.union(*training)) > 200

@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from urbf_tutorial import URBFRegressor
 from urbf_tutorial.data import _cells, read_table
 
 ROWS = [["a", "y"], [0.5, 1200.5], [-3, 4]]
@@ -56,6 +57,11 @@ def assert_clean(x, y):
         'a,y\n"0,5","1200,5"\n-3,4\n',
         "\n \n,\na,y\n\n0.5,1200.5\n,\n-3,4\n" + "\n" * 500,
         ",a,,y,\n,0.5,,1200.5,\n,-3,,4\n",
+        ",a,y\n0,0.5,1200.5\n1,-3,4\n",
+        '# logger 7, "north mast\n# position,48.1,11.6\n' * 80 + "a,y\n0.5,1200.5\n-3,4\n",
+        "# y\n# a,y\na,y\n0.5,1200.5\n# battery changed\n-3,4\n",
+        "# a y\n5.000e-01   1.2005e+03\n-3 4\n",
+        "# a,y\n0.5,1200.5\n-3,4\n",
         "y\na,y\n0.5,1200.5\n-3,4\n",
         "Results, y\n\na,y\n0.5,1200.5\n-3,4\n",
         "Results, y, and more\na;y\n0,5;1200,5\n-3;4\n",
@@ -80,17 +86,22 @@ def test_saved_forms_give_the_clean_table(read, text):
         ("a,y,Y\n1,2,3\n", r"got \['y', 'Y'\]; rename"),
         ("a,a,y\n1,2,3\n", "its own name"),
         ("1,2\na,y\n3,4\n", "numbers on line 1"),
-        (",a,y\n0,1,2\n", "column 1, which has '0' on line 2.*index"),
+        ("a,,y\n0,1,2\n", "column 2, which has '1' on line 2"),
         ("a,y\n1,2,3\n4,5,6\n", "column 3, which has '3' on line 2"),
         ("a,y\n1,2\n3\n", "2 cells on line 3"),
         ("a,y\n1,2\nSource: us\n", "line 3.*note"),
         ('a,y\n1,2\n"3,4\n5,6\n', "quotes.*line 3"),
-        ('"A\nB"\n\na,y\n1,2\n\n,4\n', "line 7 in column 'a'.*missing"),
-        ("a,y\n1,NA\n", "line 2 in column 'y', got 'NA'.*missing"),
-        ("a,b,y\nred,up,2\n", r"'red'.*is text.*columns=.*\['a', 'b'\]"),
-        ("a,y\nmm,kg\n1,2\n", "line 2.*'mm'.*units"),
+        ('# c\n"A\nB"\n\na,y\n1,2\n\nlow,4\n', "line 8 in column 'a'.*missing="),
+        ("a,y\n1,NA\n", "values in column 'y', got only gaps"),
+        ("a,y\n1,red\n", "line 2 in column 'y', got 'red'"),
+        ("a,y\n5%,1\n5%,2\n", "line 2 in column 'a', got '5%'"),
+        ("a,y\nmm,kg\n1,2\n", "line 2.*'kg'.*units"),
+        ("a,y\n01/02/2024,1\n", "line 2.*'01/02/2024'.*dayfirst"),
+        ("a,y\n13/02/2024,1\n02/13/2024,2\n", "date like the others on line 3"),
+        ("a,y\n2024-02-03,1\n2024-02-30,2\n", "date like the others on line 3"),
+        ("a,y\n2024-02-03,1\ntoday,2\n", "line 3.*'today'"),
         ("a,y\n1,2\na,y\n3,4\n", "line 3.*header"),
-        ("a,y\n1,2\nTotal,2\n", "line 3.*'Total'"),
+        ("a,y\n1,2\nTotal,3\n", "line 3.*'Total'"),
         ("a;y\n1,234;2\n", "line 2.*'1,234'.*thousands or decimals"),
         ("a\ty\n1.234\t2\n", "thousands or decimals"),
         ('a,y\n0.5,"1,234"\n', "thousands or decimals"),
@@ -130,11 +141,71 @@ def test_columns_chooses_inputs(read):
     for more, columns, message in [
         ("", ["c"], "named 'c'"),
         ("", ["a", "y"], "its own name"),
-        ("1,Total,1,2,3\n", ["a"], "line 3, got 'Total'"),
         ("1,Bo,1,5,2,3\n", ["a"], "stray separator"),
     ]:
         with pytest.raises(ValueError, match=message):
             read(text + more, columns=columns)
+
+
+def test_text_is_a_category_and_gaps_stay_gaps(read):
+    text = "site;a;y\nnorth;1,5;3\nnone;;4\nNA;-;5\nnorth;-200,0;6\neast;2;\nnorth;x;-200\n"
+    with pytest.warns(UserWarning, match="2 of 6 rows with no target, from line 6") as caught:
+        x, y = read(text, missing=-200)
+    site = pd.Categorical(["north", "none", None, "north"])
+    pd.testing.assert_frame_equal(x, pd.DataFrame({"site": site, "a": [1.5, None, None, None]}))
+    assert (y.tolist(), len(caught)) == ([3, 4, 5, 6], 1)
+
+
+def test_two_spellings_of_a_category_are_named(read):
+    with pytest.warns(UserWarning, match="'North', 'north'"):
+        read("site,y\nnorth,1\nNorth,2\nnorth,4\n")
+
+
+def test_identifiers_and_empty_columns_are_left_out_unless_asked_for(read):
+    text = "ID,name,void,day,y\n7,Ann,,1,2\n8,Bo,,2,4\n9,Cy,,3,9\n"
+    with pytest.warns(UserWarning) as caught:
+        assert [*read(text)[0]] == ["day"]
+    assert [str(warning.message).split("'")[1] for warning in caught] == ["ID", "name", "void"]
+    x, _ = read(text, columns=["id", "name"], categories=["id"])
+    assert x.ID.cat.categories.tolist() == ["7", "8", "9"]
+    assert x.name.tolist() == ["Ann", "Bo", "Cy"]
+
+
+@pytest.mark.parametrize(
+    ("cells", "dayfirst"),
+    [
+        (["2024-03-01", "2024-03-09T01:00+01:00"], None),
+        (["2024/03/01", "2024/3/9"], True),
+        (["01.03.2024", "9.3.2024"], None),
+        (["01/03/2024", "09/03/24 00:00"], True),
+        (["3/1/2024", "3/9/2024"], False),
+        (["1 Mar 2024", '"March 9, 2024"'], None),
+    ],
+)
+def test_dates(read, workbook, cells, dayfirst):
+    expected = [pd.Timestamp(2024, 3, 1), pd.Timestamp(2024, 3, 9), pd.NaT]
+    assert read("d,y\n{},1\n{},2\n,4\n".format(*cells), dayfirst=dayfirst)[0].d.tolist() == expected
+    path = workbook(data=[["d", "y"], [expected[0], 1], [expected[1].date(), 2], [None, 4]])
+    assert read_table(path, "y")[0].d.tolist() == expected
+
+
+def test_a_word_in_another_column_refuses_nothing_and_a_true_total_is_left_out(read):
+    text = "a,remark,y\n1,mean,2\n3,,4\n4,Total,{}\n"
+    with pytest.warns(UserWarning, match="line 2 has a word such as"):
+        assert len(read(text.format(7), columns=["a"])[1]) == 3
+    with pytest.warns(UserWarning, match="line 4 sums up the others"):
+        assert len(read(text.format(6), columns=["a"])[1]) == 2
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_the_regressor_takes_what_is_read(read):
+    lines = [
+        f"{n},S{n},{'ab'[n % 2]},2024-01-{n + 1:02},{n % 5 or ''},{n + 9 * (n % 2)}"
+        for n in range(30)
+    ]
+    x, y = read("\n".join(["# a logger", ",sample,site,day,depth,y", *lines]))
+    assert [*x] == ["site", "day", "depth"]
+    assert URBFRegressor(0, steps=100, overlaps=[2]).fit(x, y).score(x, y) > 0.9
 
 
 def test_an_unlabelled_total_is_kept_with_a_warning(read):
@@ -183,7 +254,7 @@ def test_workbooks(workbook):
 )
 def test_workbook_cells_that_are_not_numbers(workbook, cell):
     with pytest.raises(ValueError, match="line 4 in column 'a'") as error:
-        read_table(workbook(data=[["a", "y"], [1, 1], [], [cell, cell]]), "y")
+        read_table(workbook(data=[["a", "y"], [1, 1], [], [cell, 2]]), "y")
     assert repr(str(cell)) in str(error.value)
 
 

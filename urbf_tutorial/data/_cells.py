@@ -1,93 +1,130 @@
-"""A file as a grid of cells, indexed by the line numbers that its author sees.
-
-A cell is stripped text, a number from a workbook, or None past the end of a short line.
-"""
+"""A file as a grid of text, or of a workbook's numbers, by line. A short line ends in NaN."""
 
 import csv
 import io
+import re
+import unicodedata
 import zipfile
 import zlib
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
 from urbf_tutorial import _checks
+from urbf_tutorial.data._values import ANY_NUMBER
 
-MAX_BYTES = 200_000_000
-MAX_UNPACKED_BYTES = 50_000_000
-MAX_CELLS = 10_000_000
-MAX_COLUMNS = 20_000
+MAX_BYTES, MAX_UNPACKED_BYTES = 200_000_000, 50_000_000
+MAX_CELLS, MAX_COLUMNS = 10_000_000, 20_000
+HEADER_ROWS = 100  # how many rows, not counting comments and empty ones, may precede the header
 
 
-def at_most(limit: int, count: int, what: str) -> None:
+def key(name: object) -> str:
+    """A name as it is compared."""
+    return " ".join(unicodedata.normalize("NFC", str(name)).casefold().split()).removeprefix("# ")
+
+
+def header_rows(cells: pd.DataFrame, target: str) -> list[int]:
+    return [
+        i for i, row in enumerate(cells[:HEADER_ROWS].to_numpy()) if key(target) in map(key, row)
+    ]
+
+
+def read_cells(
+    path: Path, target: str, sheet: str | None, encoding: str
+) -> tuple[pd.DataFrame, str]:
+    """The rows that are not empty, and the decimal mark that the format implies, if any."""
+    if not path.is_file():
+        found = "a folder" if path.is_dir() else "nothing (if it is a URL, download it first)"
+        raise FileNotFoundError(f"expected a file at {path}, found {found}")
+    _at_most(MAX_BYTES, path.stat().st_size, "bytes")
+    if path.suffix.lower() in (".xls", ".xlsb", ".ods", ".numbers"):
+        raise ValueError(f"expected CSV, TSV or xlsx, got {path.name}; save it as .xlsx")
+    if path.suffix.lower() in (".xlsx", ".xlsm"):
+        sheets = {name: cells for name, cells in _sheets(path, sheet) if len(cells)}
+        names = [name for name in sheets if header_rows(sheets[name], target)] or list(sheets)
+        if len(names) > 1:
+            raise ValueError(f"expected one sheet with {target!r}; choose from {names} with sheet=")
+        return sheets[names[0]].fillna("") if names else pd.DataFrame(), ""
+    if sheet is not None:
+        raise ValueError(f"expected a workbook for sheet={sheet!r}, got {path.name}")
+    try:
+        return _text(path.read_text(encoding=encoding), target)
+    except UnicodeError as error:
+        raise ValueError(
+            f"expected text in the encoding {encoding}, got: {error}. Save the file as "
+            '"CSV UTF-8", or pass its encoding, such as encoding="cp1252" or "utf-16"'
+        ) from None
+
+
+def _text(text: str, target: str) -> tuple[pd.DataFrame, str]:
+    comments = re.findall(r"\A(?:#.*\n|[ \t]*\n)*+", text)[0]
+    text, line = text[len(comments) :], comments.count("\n") + 1
+
+    def evidence(start: str, separator: str) -> tuple[bool, int, bool]:
+        rows = csv.reader(start.split("\n"), delimiter=separator, skipinitialspace=True)
+        cells = [cell.strip() for row in rows if len(row) > 1 for cell in row]
+        numbers = sum(bool(ANY_NUMBER.fullmatch(cell)) for cell in cells)
+        return key(target) in map(key, cells), numbers, bool(cells)
+
+    separators, size = "\t;,| ", csv.field_size_limit() // 2  # a comma may be the decimal mark
+    if comments.strip() and not any(evidence(text[:size], one)[0] for one in separators):
+        header = comments.rstrip().rpartition("\n")[2]  # np.savetxt writes it as a comment
+        line = comments.rstrip().count("\n") + 1
+        text = re.sub(r"^# (?!of )", "", header) + comments[len(comments.rstrip()) :] + text
+    separator = max(separators, key=lambda one: evidence(text[:size], one))
+    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
+
+    def rows(first: int) -> Iterator[tuple[int, list[str]]]:
+        nonlocal line
+        for row in reader:
+            yield line, row
+            line = first + reader.line_num
+
+    try:
+        return _grid(rows(line)), "." if separator in ", " else ""
+    except csv.Error as error:
+        message = f'expected quotes (") around whole cells on line {line}, got: {error}'
+        raise ValueError(message) from None
+
+
+def _sheets(path: Path, sheet: str | None) -> Iterator[tuple[str, pd.DataFrame]]:
+    """The sheet of that name, or else every visible one."""
+    from openpyxl import load_workbook  # here, so that only workbooks pay for the import
+
+    def cell(saved: object, typed: object) -> object:
+        value = typed if saved is None else saved  # a formula with no saved value is no gap
+        return "" if value is None else value if type(value) in (int, float) else str(value)
+
+    try:
+        content = io.BytesIO(path.read_bytes())
+        unpacked = sum(part.file_size for part in zipfile.ZipFile(content).infolist())
+        _at_most(MAX_UNPACKED_BYTES, unpacked, "bytes in the unpacked workbook")
+        books = [load_workbook(content, read_only=True, data_only=only) for only in (True, False)]
+        names = [page.title for page in books[0].worksheets if page.sheet_state == "visible"]
+        for name in [_checks.known("sheet", sheet, books[0].sheetnames)] if sheet else names:
+            for book in books:
+                book[name].reset_dimensions()  # the stored ones can be wrong
+            pairs = zip(books[0][name].values, books[1][name].values, strict=True)
+            yield name, _grid(enumerate((map(cell, *pair) for pair in pairs), 1))
+    except (zipfile.BadZipFile, zlib.error, KeyError, SyntaxError) as error:  # the last: bad XML
+        message = f"expected an .xlsx workbook, got: {error}; save it again, with no password"
+        raise ValueError(message) from None
+
+
+def _grid(rows: Iterable[tuple[int, Iterable[object]]]) -> pd.DataFrame:
+    kept, width = {}, 1
+    for line, row in rows:
+        cells = [cell.strip() if isinstance(cell, str) else cell for cell in row]
+        if len(cells) > width or line * width > MAX_CELLS:
+            _at_most(MAX_COLUMNS, width := max(width, len(cells)), "columns")
+            _at_most(MAX_CELLS, line * width, "cells, counting empty ones up to the farthest cell")
+        if cells.count("") < len(cells):
+            kept[line] = cells
+    padded = [cells + [None] * (width - len(cells)) for cells in kept.values()]
+    return pd.DataFrame(padded, list(kept), dtype=object)
+
+
+def _at_most(limit: int, count: int, what: str) -> None:
     if count > limit:
         raise ValueError(f"expected at most {limit:,} {what}, got {count:,}; save a smaller table")
-
-
-def text_cells(text: str, separator: str) -> pd.DataFrame:
-    at_most(MAX_CELLS, text.count("\n"), "lines")
-    # pandas reports no line numbers, and must be told the width or it makes an index of extra cells
-    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
-    lines, width = [1], 1
-    try:
-        for row in reader:
-            if len(row) > width or len(lines) * width > MAX_CELLS:
-                _check_extent(len(lines), width := max(width, len(row)))
-            lines.append(reader.line_num + 1)
-    except csv.Error as error:
-        raise ValueError(
-            f'expected quotes (") around whole cells on line {lines[-1]}, got: {error}'
-        ) from None
-    cells = pd.read_csv(
-        io.StringIO(text), sep=separator, names=range(width), dtype=object, na_filter=False,
-        skip_blank_lines=False, skipinitialspace=True,
-        engine="python",  # the C engine pads short lines, and can overflow its buffer on them
-    )  # fmt: skip
-    strip = np.frompyfunc(lambda cell: cell.strip() if isinstance(cell, str) else None, 1, 1)
-    return pd.DataFrame(strip(cells.to_numpy()), lines[:-1], dtype=object)
-
-
-def sheet_cells(path: Path, sheet: str | None) -> dict[str, pd.DataFrame]:
-    """The sheet of that name, or else every visible one."""
-    import openpyxl  # here, so that only workbooks pay for the import
-
-    grids = {}
-    try:
-        with zipfile.ZipFile(path) as archive:
-            unpacked = sum(part.file_size for part in archive.infolist())
-        at_most(MAX_UNPACKED_BYTES, unpacked, "bytes in the unpacked workbook")
-        with path.open("rb") as file, pd.ExcelFile(path, engine="openpyxl") as values:
-            book = openpyxl.load_workbook(file, read_only=True)
-            names = [page.title for page in book.worksheets if page.sheet_state == "visible"]
-            for name in (
-                names if sheet is None else [_checks.known("sheet", sheet, book.sheetnames)]
-            ):
-                book[name].reset_dimensions()  # the stored ones can be wrong
-                rows, width = [], 1
-                for row in book[name].values:  # before pandas fills all the way to a far-away cell
-                    rows.append(row)
-                    _check_extent(len(rows), width := max(width, len(row)))
-                typed = pd.DataFrame(
-                    [[*row] + [None] * (width - len(row)) for row in rows], dtype=object
-                )
-                saved = pd.read_excel(values, name, header=None, dtype=object, na_filter=False)
-                saved = saved.reindex_like(typed).astype(object)
-                # pandas blanks errors and formulas with no saved value, and can turn TRUE into 1
-                lost = saved.isna() | (saved == "") | typed.map(lambda cell: type(cell) is bool)
-                cells = [list(map(_sheet_cell, row)) for row in saved.mask(lost, typed).to_numpy()]
-                grids[name] = pd.DataFrame(cells, range(1, len(rows) + 1), dtype=object)
-    except (zipfile.BadZipFile, zlib.error, KeyError, SyntaxError) as error:  # the last: bad XML
-        raise ValueError(
-            f"expected an .xlsx workbook, got: {error}; save it again, with no password"
-        ) from None
-    return grids
-
-
-def _sheet_cell(value: object) -> object:
-    return "" if pd.isna(value) else value if type(value) in (int, float) else str(value).strip()
-
-
-def _check_extent(rows: int, columns: int) -> None:
-    at_most(MAX_COLUMNS, columns, "columns")
-    at_most(MAX_CELLS, rows * columns, "cells, counting empty ones up to the farthest cell")

@@ -2,13 +2,14 @@
 
 import math
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from torch import nn
 
 from urbf_tutorial._checks import Array
 from urbf_tutorial._machine import one_thread
@@ -78,6 +79,25 @@ def run_job(job: Job) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
+def best_networks(
+    build: Callable[[int, float], nn.Module],
+    knobs: Sequence[float],
+    splits: Sequence[Split],
+    **training: Any,
+) -> list[tuple[nn.Module, float]]:
+    """For each split, the network and the knob that did best on its validation rows.
+
+    Use it where :func:`~urbf_tutorial.study.compare` will not do: on splits of your own, or to keep
+    the networks. ``build(i, knob)`` makes one for split i, and ``training`` goes to
+    :func:`~urbf_tutorial.train_together`.
+    """
+    runs = [(build(i, knob), knob, data) for i, data in enumerate(splits) for knob in knobs]
+    train, validation, _ = zip(*(data for _, _, data in runs), strict=True)
+    histories = train_together([run[0] for run in runs], train, validation, **training)
+    losses = np.reshape([history.best_loss for history in histories], (-1, len(knobs)))
+    return [runs[i * len(knobs) + best][:2] for i, best in enumerate(losses.argmin(axis=1))]
+
+
 def batch_sum(squared_errors: Array) -> float:
     """What the paper reports for a network: the sum over test batches of each batch's mean."""
     starts = range(0, len(squared_errors), BATCH_SIZE)
@@ -109,7 +129,8 @@ def _fit_networks(job: Job, method: Method, splits: list[Split], runs: list[Run]
     published = protocol.as_published(method)
     networks = [build(knob=knob, published=published, seed=r) for r, knob, _ in runs]
     with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", ".* diverged")  # the results have a column for it
+        # A study measures how its networks fail: the results show it, and mark divergence.
+        warnings.filterwarnings("ignore", ".*(diverged|ended up constant|no curve responds)")
         histories = train_together(
             networks,
             [splits[r].train for r, _, _ in runs],

@@ -3,7 +3,7 @@
 import os
 import shlex
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -12,12 +12,13 @@ from joblib import Parallel, delayed
 from tqdm import tqdm
 
 from urbf_tutorial import _checks
+from urbf_tutorial._checks import Numbers
 from urbf_tutorial.networks import METHODS, STUDIED, Method
 from urbf_tutorial.study.fitting import Job, run_job
-from urbf_tutorial.study.protocols import PROTOCOLS
+from urbf_tutorial.study.protocols import PROTOCOLS, Protocol
 from urbf_tutorial.study.references import REFERENCES, Reference
 from urbf_tutorial.study.results_file import ResultsFile
-from urbf_tutorial.study.tasks import STUDIES
+from urbf_tutorial.study.tasks import STUDIES, OwnData, Task
 
 EPOCHS = 1000
 
@@ -67,10 +68,51 @@ def run_study(
         }
         file = ResultsFile(path, settings, _command(settings, path, jobs))
 
-    rows = _run(plan, file, jobs)
+    return _reported(_run(plan, file, jobs))
+
+
+def compare(
+    x: Numbers,
+    y: Numbers,
+    *,
+    methods: Sequence[str | Method] | None = None,
+    epochs: int = EPOCHS,
+    repetitions: int = 5,
+) -> pd.DataFrame:
+    """Run the fair protocol on your own data, and return the rows that :func:`run_study` would.
+
+    Each repetition splits the rows 60 : 20 : 20 at random, so they must be independent. The losses
+    are those of the standardised target. First layers have 32 units per input, and at least 64.
+
+    Args:
+        x: Inputs (N, D), all finite numbers.
+        y: Targets (N,).
+        methods: Names, or :class:`~urbf_tutorial.networks.Method` objects of your own; by default
+            all nine, and the reference models ``mean`` and ``linear``.
+        epochs: The most that a network trains for.
+        repetitions: How many splits.
+
+    Example:
+        >>> import numpy as np
+        >>> from urbf_tutorial.study import choose
+        >>> x = np.linspace(0, 10, 200)[:, None]
+        >>> rows = compare(x, np.sin(x[:, 0]), methods=["urbf", "linear"], epochs=30, repetitions=2)
+        >>> choose(rows, "fair").groupby("method").test_mse.mean().idxmin()
+        'urbf'
+    """
+    inputs, targets = _checks.examples(x, y)
+    if targets.ndim != 1:
+        raise ValueError(f"expected one target per row, got y of shape {targets.shape}")
+    count, columns = inputs.shape
+    task = OwnData(inputs, targets.astype(float), count, columns, width=max(32 * columns, 64))
+    plan = _jobs([task], REFERENCES["pmlb"], PROTOCOLS["fair"], methods, epochs, repetitions)
+    return _reported(_run(plan, None, jobs=1))
+
+
+def _reported(rows: pd.DataFrame) -> pd.DataFrame:
     if diverged := rows.diverged.sum():
         message = f"{diverged} of {len(rows)} fits diverged; the column `diverged` marks them"
-        warnings.warn(message, RuntimeWarning, stacklevel=2)
+        warnings.warn(message, RuntimeWarning, stacklevel=3)
     return rows
 
 
@@ -85,23 +127,31 @@ def plan_study(
     """Check the arguments, and list the jobs in the order of the finished file."""
     all_tasks = STUDIES[_checks.known("study", study, STUDIES)]
     rules = PROTOCOLS[_checks.known("protocol", protocol, PROTOCOLS)]
-    for kind, given in [("tasks", tasks), ("methods", methods)]:
-        if given is not None and (isinstance(given, str | Method) or len(given) == 0):
-            raise ValueError(f"expected {kind} to be a list of at least one, got {given!r}")
-    wanted = {_checks.known("task", name, all_tasks) for name in tasks or all_tasks}
-
-    built_in: list[Method | Reference] = [*METHODS.values(), *REFERENCES[study]]
-    # Not all of METHODS, or a new entry would stop the same command from resuming an older file.
-    default = [*STUDIED, *(reference.name for reference in REFERENCES[study] if rules.fair)]
-    chosen = _in_order(methods or default, built_in)
+    wanted = {_checks.known("task", name, all_tasks) for name in _listed("tasks", tasks, all_tasks)}
+    chosen = [task for task in all_tasks.values() if task.name in wanted]
     repetitions = rules.repetitions(study) if repetitions is None else repetitions
+    return _jobs(chosen, REFERENCES[study], rules, methods, epochs, repetitions)
+
+
+def _jobs(
+    tasks: Sequence[Task],
+    references: list[Reference],
+    rules: Protocol,
+    methods: Sequence[str | Method] | None,
+    epochs: int,
+    repetitions: int,
+) -> list[Job]:
+    # Not all of METHODS, or a new entry would stop the same command from resuming an older file.
+    default = [*STUDIED, *(reference.name for reference in references if rules.fair)]
+    chosen = _in_order(_listed("methods", methods, default), [*METHODS.values(), *references])
     repetitions, epochs = _checks.whole("repetitions", repetitions), _checks.whole("epochs", epochs)
-    return [
-        Job(task, method, rules, repetitions, epochs)
-        for task in all_tasks.values()
-        if task.name in wanted
-        for method in chosen
-    ]
+    return [Job(task, method, rules, repetitions, epochs) for task in tasks for method in chosen]
+
+
+def _listed(kind: str, given: Sequence[Any] | None, default: Iterable[str]) -> list[Any]:
+    if given is not None and (isinstance(given, str | Method) or len(given) == 0):
+        raise ValueError(f"expected {kind} to be a list of at least one, got {given!r}")
+    return list(default if given is None else given)
 
 
 def _in_order(

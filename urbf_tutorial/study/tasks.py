@@ -49,7 +49,25 @@ class Table:
         return 1.2 * x.min(), 1.2 * x.max()
 
 
-Task = Field | Table
+@dataclass(frozen=True, eq=False)
+class OwnData:
+    """The caller's rows. Repetitions differ only in how they are split."""
+
+    x: Array
+    y: Array
+    rows: int
+    inputs: int
+    width: int
+    name: str = "data"
+
+    def load(self, repetition: int) -> tuple[Array, Array]:
+        return self.x, self.y
+
+    def published_range(self) -> tuple[float, float]:
+        return 1.2 * self.x.min(), 1.2 * self.x.max()
+
+
+Task = Field | Table | OwnData
 
 _FIELDS = [
     *(Field(f"cutoff={cutoff}", cutoff=cutoff, side=32) for cutoff in (1, 2, 4, 8, 16)),

@@ -9,11 +9,12 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+from joblib import parallel_config
 
 from urbf_tutorial import URBFRegressor
 from urbf_tutorial.__main__ import main
 from urbf_tutorial.study import estimator_trial, load_estimator_trial, results_file, stored
-from urbf_tutorial.study.estimator_trial import CANDIDATES, METHODS, TASKS, measure, repetitions
+from urbf_tutorial.study.estimator_trial import CANDIDATES, METHODS, TASKS, measure
 from urbf_tutorial.study.tasks import STUDIES
 
 KEY = ["task", "method", "repetition"]
@@ -25,7 +26,8 @@ def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(results_file, "describe_machine", lambda: {"hardware": "mock"})
     monkeypatch.setattr(estimator_trial, "measure", lambda *job: {"test_mse": 1.0})
-    return tmp_path
+    with parallel_config(backend="sequential"):
+        yield tmp_path
 
 
 def test_the_regressors_defaults_won_on_sets_that_the_report_leaves_out():
@@ -41,7 +43,7 @@ def test_every_fit_is_stored_once():
         (task, method, repetition)
         for task in TASKS["report"]
         for method in METHODS["report"]
-        for repetition in range(repetitions("report", method))
+        for repetition in range(5)
     )
 
 

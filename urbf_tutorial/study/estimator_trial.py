@@ -15,6 +15,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from joblib import Parallel, delayed
 from sklearn.compose import TransformedTargetRegressor
 from sklearn.ensemble import HistGradientBoostingRegressor, RandomForestRegressor
 from sklearn.exceptions import ConvergenceWarning
@@ -149,11 +150,7 @@ def measure(load: Load, build: Build, repetition: int) -> dict[str, float]:
     return {"test_mse": float(f"{loss:.7g}"), "mean_mse": float(f"{floor:.7g}"), "seconds": seconds}
 
 
-def repetitions(half: str, method: str) -> int:
-    """Five for the main comparison, and two for the rivals that take far longer."""
-    if half == "development":
-        return 1
-    return 5 if method in ["urbf", *PEERS] else 2
+REPETITIONS = {"development": 1, "report": 5}
 
 
 def run_trial(half: str, path: Path, methods: Sequence[str] = ()) -> pd.DataFrame:
@@ -165,17 +162,25 @@ def run_trial(half: str, path: Path, methods: Sequence[str] = ()) -> pd.DataFram
     saved = file.load()
     rows = [] if saved is None else saved.to_dict("records")
     done = {(row["repetition"], row["task"], row["method"]) for row in rows}
-    jobs = itertools.product(range(5), TASKS[half], wanted)
-    waiting = [job for job in jobs if job[0] < repetitions(half, job[2]) and job not in done]
+    jobs = itertools.product(range(REPETITIONS[half]), TASKS[half], wanted)
+    waiting = [job for job in jobs if job not in done]
     if any(job[2] == "embeddings" for job in waiting) and not find_spec("rtdl_num_embeddings"):
         raise ValueError(
             "the method embeddings needs `pip install rtdl-num-embeddings`: "
             "install that, or name the other methods after the file"
         )
+    for row in tqdm(
+        Parallel(-1, return_as="generator", batch_size=1)(delayed(_row)(half, *j) for j in waiting),
+        total=len(waiting),
+        leave=False,
+    ):
+        rows.append(row)
+        file.save(pd.DataFrame(rows))
+    return pd.DataFrame(rows)
+
+
+def _row(half: str, repetition: int, task: str, method: str) -> dict[str, Any]:
     # A default is what it is, converged or not.
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        for repetition, task, method in tqdm(waiting, leave=False):
-            result = measure(TASKS[half][task], known[method], repetition)
-            rows.append({"task": task, "method": method, "repetition": repetition} | result)
-            file.save(pd.DataFrame(rows))
-    return pd.DataFrame(rows)
+        result = measure(TASKS[half][task], METHODS[half][method], repetition)
+    return {"task": task, "method": method, "repetition": repetition} | result

@@ -1,6 +1,7 @@
 """The student's and the instructor's notebooks, which need only the installed package."""
 
 import re
+from functools import partial
 from pathlib import Path
 from typing import Literal
 
@@ -12,6 +13,7 @@ from pybtex import format_from_file
 from tools.contents import LAUNCH_BRANCH, Book
 from tools.diagrams.markup import embed_diagrams
 from tools.markup import CITATION, COMMENT, citation_key, read_chapter, relink, tags
+from tools.memo import remembered
 
 Edition = Literal["student", "instructor"]
 # Neither edition has the claims: they would fail as soon as a student changed a setting.
@@ -64,7 +66,8 @@ def make_edition(book: Book, chapter: Path, edition: Edition) -> NotebookNode:
 def write_edition(book: Book, edition: Edition, folder: Path) -> None:
     folder.mkdir(parents=True)
     for chapter in book.notebooks:
-        nbformat.write(make_edition(book, chapter, edition), folder / chapter.name)
+        make = partial(make_edition, book, chapter, edition)
+        nbformat.write(remembered(book, edition, [chapter], make), folder / chapter.name)
 
 
 def _undress(cell: NotebookNode, book: Book) -> None:

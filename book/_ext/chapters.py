@@ -3,6 +3,7 @@
 The notebooks hold only plain Markdown and cell tags, so that they read cleanly in Jupyter.
 """
 
+import gc
 from pathlib import Path
 
 import nbformat
@@ -70,6 +71,7 @@ def forget_a_failed_build(app: Sphinx, error: Exception | None) -> None:
 
 
 def setup(app: Sphinx) -> dict[str, bool]:
+    gc.set_threshold(100_000)  # by default, the collector keeps searching all that torch imports
     # For all our extensions. Links depend on it, so every page is read again when it changes.
     app.add_config_value("book", read_book(Path(app.srcdir)), "env")
     app.add_config_value("book_tools", tools_checksum(), "env")

@@ -1,6 +1,7 @@
 """Keep the built pages light: drop what the theme loads in vain, and give figures a palette."""
 
 import re
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from PIL import Image
@@ -38,8 +39,8 @@ def lighten(app: Sphinx, error: Exception | None) -> None:
             file.unlink()
     for page in site.rglob("*.html"):
         drop_scripts(page)
-    for file in site.glob("_images/*.png"):
-        use_palette(file)
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(use_palette, site.glob("_images/*.png")))
 
 
 def setup(app: Sphinx) -> dict[str, bool]:

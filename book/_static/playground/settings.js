@@ -22,7 +22,7 @@ const SETTINGS = {
   },
   cutoff: { label: "cutoff", start: 6, values: PLAYGROUND.cutoffs, only: "noise" },
   angle: { label: "angle (°)", start: 0, values: steps(19, 5), only: "stripes" },
-  width: { label: "first layer's width W", start: 64, values: [16, 32, 64, 128] },
+  width: { label: "layer width W", start: 64, values: [16, 32, 64, 128] },
   rate: {
     label: "learning rate",
     start: 0.01,

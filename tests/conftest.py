@@ -22,6 +22,15 @@ def device(request):
 
 
 @pytest.fixture
+def three_threads():
+    """The tests may start with one thread, and then a missing restore would not show."""
+    before = torch.get_num_threads()
+    torch.set_num_threads(3)
+    yield
+    torch.set_num_threads(before)
+
+
+@pytest.fixture
 def real_pmlb():
     if not all((cache_folder() / name / f"{name}.tsv.gz").exists() for name in CHECKSUMS):
         end = pytest.fail if os.environ.get("URBF_REQUIRE_PMLB") else pytest.skip

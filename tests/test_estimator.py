@@ -70,15 +70,6 @@ def test_untrained_curves_tile_each_column(table):
         assert_allclose(curves.width, 2 * spacing, rtol=1e-5)
 
 
-@pytest.fixture
-def three_threads():
-    """The tests may start with one thread, and then a missing restore would not show."""
-    before = torch.get_num_threads()
-    torch.set_num_threads(3)
-    yield
-    torch.set_num_threads(before)
-
-
 def test_it_repeats_from_its_seed_and_leaves_global_state_alone(table, three_threads):
     state = torch.get_rng_state()
     same, again, other = (

@@ -123,15 +123,6 @@ def test_a_killed_process_resumes_with_another_number_of_jobs(tmp_path):
     assert second["command"].endswith("--jobs 2")
 
 
-@pytest.fixture
-def three_threads():
-    """The tests may start with one thread, and then a missing restore would not show."""
-    before = torch.get_num_threads()
-    torch.set_num_threads(3)
-    yield
-    torch.set_num_threads(before)
-
-
 def test_another_joblib_backend_gives_the_same_rows(three_threads):
     state = torch.get_rng_state()
     expected = small()

@@ -93,11 +93,11 @@ def train_together(
     ]
 
     # Only members that run the same code on tensors of the same shapes can share a pass.
-    cohorts = defaultdict(list)
+    cohorts, first_shape = defaultdict(list), try_model(models[0], examples[0][0]).shape
     for member in members:
         (x, y), (x_val, _) = member.data, member.validation
         check_columns(member.data, member.validation)
-        if (shape := try_model(member.model, x).shape) != try_model(models[0], x).shape:
+        if (shape := try_model(member.model, x).shape) != first_shape:
             raise ValueError(f"expected models with the outputs of model 0, got {tuple(shape)}")
         is_ordinary = is_kind(loss, SQUARED) and y.shape[1:] == (1,)
         by_hand = is_ordinary and hand_gradients.accepts(member.model)

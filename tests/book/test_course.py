@@ -216,7 +216,8 @@ def test_a_link_finds_an_exercise_by_its_number(small_book):
     assert BeautifulSoup(small_book.html("two"), "html.parser").select("#exercise-3-2 + .exercise")
 
 
-@pytest.mark.parametrize("width", [1280, pytest.param(375, marks=pytest.mark.slow)])
+@pytest.mark.slow
+@pytest.mark.parametrize("width", [1280, 375])
 @pytest.mark.house
 def test_each_link_of_the_lab_lands_on_its_editor_or_question(width, site, browser):
     lab = BeautifulSoup((site / "book/lab.html").read_bytes(), "html.parser")

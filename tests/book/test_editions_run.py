@@ -1,5 +1,6 @@
 """nbval on the editions, away from the checkout, and with the oldest versions that we admit."""
 
+import json
 import os
 import subprocess
 import sys
@@ -9,7 +10,7 @@ from pathlib import Path
 
 import nbformat
 import pytest
-from nbformat.v4 import new_output
+from nbformat.v4 import new_code_cell, new_output
 from packaging.requirements import Requirement
 
 from tools.kit.editions import make_edition, setup_code
@@ -17,12 +18,13 @@ from tools.kit.folder import write_launch_tree
 from tools.running.kernel import copy_files
 from tools.running.runs import fill_outputs, run_file
 from tools.source.cells import COMPARED, tags
-from tools.source.contents import read_book
+from tools.source.contents import chapter_number, read_book
 from urbf_tutorial import __version__
 
 ROOT = Path(__file__).parents[2]
 BOOK = read_book(ROOT)
 every_notebook = pytest.mark.parametrize("chapter", BOOK.notebooks, ids=lambda path: path.stem)
+SLOWER = set(range(1, 14)) - {3, 8}
 NOT_ATTEMPTED = "Not attempted yet. Replace the line that raises NotImplementedError when ready.\n"
 
 
@@ -39,8 +41,30 @@ def nbval(notebook, folder, python=sys.executable):
     run(python, "-m", "pytest", "-xq", "--nbval-lax", "--nbval-current-env", cwd=folder)
 
 
+def editions():
+    """A course of one's own runs all its student notebooks. Of ours, most wait for test-all."""
+    for chapter in BOOK.notebooks:
+        waits = BOOK.short_name == "urbf-tutorial" and chapter_number(chapter.name) in SLOWER
+        for edition, is_slow in [("student", waits), ("instructor", True)]:
+            marks = [pytest.mark.slow] * is_slow
+            yield pytest.param(chapter, edition, marks=marks, id=f"{edition}-{chapter.stem}")
+
+
+def undefined_names(notebook):
+    command = [sys.executable, "-m", "ruff", "check", "--isolated", "--select=F821"]
+    command += ["--output-format=json", "--stdin-filename=chapter.ipynb"]
+    found = subprocess.run(command, input=nbformat.writes(notebook).encode(), capture_output=True)
+    return [fault["message"] for fault in json.loads(found.stdout)]
+
+
 @every_notebook
-@pytest.mark.parametrize("edition", ["student", pytest.param("instructor", marks=pytest.mark.slow)])
+def test_a_student_needs_no_name_from_a_cell_that_was_left_out(chapter):
+    notebook = make_edition(BOOK, chapter, "student")
+    notebook.cells.append(new_code_cell("print(from_a_solution)"))
+    assert undefined_names(notebook) == ["Undefined name `from_a_solution`"]
+
+
+@pytest.mark.parametrize(("chapter", "edition"), list(editions()))
 def test_an_edition_runs_and_prints_what_the_book_does(chapter, edition, tmp_path):
     sources = {cell.id: cell for cell in nbformat.read(chapter, as_version=4).cells}
     notebook = make_edition(BOOK, chapter, edition)

@@ -14,7 +14,11 @@ ROOT = Path(__file__).parents[2]
     ("page", "output"),
     [
         ("README.md", r"validation MSE: 0\.0\d\d"),
-        ("book/rerunning.md", r"(?s)bent,inputs=5,detail=1 +urbf.*turned,inputs=5,detail=1 +urbf"),
+        pytest.param(
+            "book/rerunning.md",
+            r"(?s)bent,inputs=5,detail=1 +urbf.*turned,inputs=5,detail=1 +urbf",
+            marks=pytest.mark.slow,
+        ),
     ],
 )
 def test_the_example_runs_from_any_folder(page, output, tmp_path):

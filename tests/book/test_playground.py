@@ -357,7 +357,11 @@ def test_back_to_a_question_shows_the_playground(page, screen, by):
     expect(page.control("question")).to_be_in_viewport(ratio=1)
 
 
-@pytest.mark.parametrize("screen", [UPRIGHT, SIDEWAYS, LAPTOP], ids=["up", "sideways", "laptop"])
+@pytest.mark.parametrize(
+    "screen",
+    [UPRIGHT, *(pytest.param(other, marks=pytest.mark.slow) for other in [SIDEWAYS, LAPTOP])],
+    ids=["up", "sideways", "laptop"],
+)
 def test_another_page_can_link_to_each_question(page, screen, tmp_path):
     page.tab.set_viewport_size(screen)
     address, lab = (page.site / "book/playground.html").as_uri(), tmp_path / "lab.html"

@@ -59,7 +59,8 @@ def run_outdated(book: Book, chapters: list[Path], timeout: int = 600) -> None:
     room = min(joblib.cpu_count(), psutil.virtual_memory().available // CHAPTER_BYTES)
     with ThreadPoolExecutor(max(room, 1)) as pool:
         try:
-            failures = list(filter(None, pool.map(update, chapters)))
+            # The last are the slowest, and would end with the other cores idle.
+            failures = list(filter(None, pool.map(update, chapters[::-1])))
         except KeyboardInterrupt:  # the kernels do not get it, and we would wait for them
             for kernel in psutil.Process().children(recursive=True):
                 kernel.kill()

@@ -29,7 +29,7 @@ def report(record: Record, options: Namespace, config: Config) -> bool:
     with suppress(OSError, NotGraded):
         is_current = record.holds() and bool(read_cells(record.folder("autograded") / name))
     is_due = record.folder("submitted").exists() and (options.again or not is_current)
-    if is_due or not record.holds():
+    if is_due or not (is_current or record.holds()):
         (record.folder("feedback") / name.with_suffix(".html")).unlink(missing_ok=True)
     if is_due:
         grade(record, config, options.as_current)

@@ -123,10 +123,10 @@ class HideTests(NbGraderPreprocessor):
     """Show the given cells as they were handed out, and no output, since tracebacks quote tests."""
 
     def preprocess(self, notebook: NotebookNode, resources: Any) -> tuple[NotebookNode, Any]:
-        names = resources["nbgrader"]
-        with Gradebook(names["db_url"]) as gradebook:
-            adopt(gradebook)
-            version = Record(gradebook, names["assignment"], names["student"]).version
+        whose = [resources["nbgrader"][key] for key in ["assignment", "student"]]
+        with Gradebook(resources["nbgrader"]["db_url"]) as gradebook:
+            adopt(gradebook, gradebook.find_submission(*whose))
+            version = Record(gradebook, *whose).version
         public = {cell.grade_id: cell.source for cell in read_cells(version) if cell.grade_id}
         for cell in notebook.cells:
             if cell.metadata.get("nbgrader") and not is_solution(cell):

@@ -11,7 +11,7 @@ from typing import Any
 import nbformat
 from filelock import FileLock
 from nbformat import NotebookNode
-from nbgrader.api import Grade, Gradebook, MissingEntry
+from nbgrader.api import Grade, Gradebook, MissingEntry, SubmittedAssignment
 from nbgrader.utils import compute_checksum
 from sqlalchemy import text
 from submissions import NotGraded, assignments, files_in, read_cells, work_in
@@ -115,10 +115,10 @@ def digests(cells: list[NotebookNode]) -> dict[str, str]:
     return {key: hashlib.sha256(ascii(w).encode()).hexdigest() for key, w in work_in(cells).items()}
 
 
-def adopt(gradebook: Gradebook) -> None:
+def adopt(gradebook: Gradebook, *only: SubmittedAssignment) -> None:
     """Class folders of formats 1 and 2 kept these facts in files, in autograded/ or repaired/."""
     gradebook.db.execute(text(TABLE))
-    for submission in [one for known in gradebook.assignments for one in known.submissions]:
+    for submission in only or [one for known in gradebook.assignments for one in known.submissions]:
         record = Record(gradebook, submission.name, submission.student.id)
         if record.facts or record.assignment not in assignments():
             continue

@@ -3,10 +3,11 @@
 import csv
 import io
 import re
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from nbgrader.api import Gradebook
+from nbgrader.api import Gradebook, MissingEntry
 from nbgrader.plugins import ExportPlugin
 from openpyxl import Workbook
 from records import Record, adopt
@@ -52,7 +53,9 @@ def row(record: Record) -> dict[str, Any]:
     """nbgrader's columns and a status. Where nbgrader would give 0 for no mark, we give none."""
     gradebook, name, student = record.gradebook, record.assignment, record.student
     assignment, (shown, status) = gradebook.find_assignment(name), standing(record)
-    known: dict = next((one.to_dict() for one in gradebook.students if one.id == student), {})
+    known: dict[str, Any] = {}
+    with suppress(MissingEntry):
+        known = gradebook.find_student(student).to_dict()
     known |= {"assignment": name, "duedate": assignment.duedate, "student_id": student}
     known |= {"score": None, "max_score": assignment.max_score, "status": status}
     if shown:

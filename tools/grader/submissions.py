@@ -2,6 +2,7 @@
 
 import fnmatch
 import json
+import os
 import re
 from contextlib import suppress
 from copy import deepcopy
@@ -42,7 +43,10 @@ def files_in(folder: Path) -> list[Path]:
 def write_whole(path: Path, content: bytes) -> None:
     """Or not at all, if the disk is full or the command is killed."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    (draft := path.with_name(f".{path.name}.partial")).write_bytes(content)
+    with open(draft := path.with_name(f".{path.name}.partial"), "wb") as file:
+        file.write(content)
+        file.flush()
+        os.fsync(file.fileno())
     draft.replace(path)
 
 

@@ -15,6 +15,10 @@ Array = NDArray[np.float64]
 Numbers = ArrayLike | torch.Tensor
 
 
+class DataNotice(UserWarning):
+    """Says what was made of a user's data. A notebook shows it as a plain note."""
+
+
 def whole(name: str, value: object, *, least: int = 1) -> int:
     if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
         raise ValueError(f"expected {name} to be a whole number of at least {least}, got {value!r}")
@@ -133,6 +137,7 @@ def plausible_targets(y: Array) -> None:
         warnings.warn(
             f"the target runs from {values[0]:g} to {values[-1]:g}, but most of that range is "
             "empty, so its extremes will decide the fit. Remove wild values, or fit its logarithm",
+            DataNotice,
             stacklevel=3,
         )
 

@@ -22,6 +22,7 @@ from urbf_tutorial.exercises.wording import Answer, Arguments
 
 Array = NDArray[np.float64]
 Results = list[list[NDArray[Any]]]  # for each call, each part of its result
+Faults = dict[int, tuple[str, int]]  # for each call that fails, how, and in which part first
 
 
 class Mistake(Exception):
@@ -145,7 +146,7 @@ def judge(exercise: Exercise, answer: Answer) -> str:
                 return f"Not yet. Your code changed the caller's {name}. Work on a copy of it."
 
     expected = exercise.results(exercise.solution)
-    if not faults(outcomes, expected):
+    if not (found := faults(outcomes, expected)):
         pairs = zip(chain(*outcomes), chain(*expected), strict=True)
         if any(wanted.size and wanted.dtype == bool != got.dtype for got, wanted in pairs):
             return "Not yet. Give True and False, not 1 and 0, which as an index mean positions."
@@ -153,11 +154,10 @@ def judge(exercise: Exercise, answer: Answer) -> str:
     for advice, wrong in exercise.mistakes.items():
         if not faults(outcomes, exercise.results(wrong)):
             return f"Not yet. {advice}"
-    return f"Not yet. {_smallest_failure(exercise, answer, outcomes, expected)}"
+    return f"Not yet. {_smallest_failure(exercise, answer, outcomes, expected, found)}"
 
 
-def faults(outcomes: list[Any], expected: Results) -> dict[int, tuple[str, int]]:
-    """For each call that fails, how it fails, and in which part of the result first."""
+def faults(outcomes: list[Any], expected: Results) -> Faults:
     found = {}
     for call, outcome in enumerate(outcomes):
         if isinstance(outcome, Exception):
@@ -170,9 +170,9 @@ def faults(outcomes: list[Any], expected: Results) -> dict[int, tuple[str, int]]
 
 
 def _smallest_failure(
-    exercise: Exercise, answer: Answer, outcomes: list[Any], expected: Results
+    exercise: Exercise, answer: Answer, outcomes: list[Any], expected: Results, found: Faults
 ) -> str:
-    found, names = faults(outcomes, expected), exercise.parts or ["the result"]
+    names = exercise.parts or ["the result"]
     calls = sorted(found, key=lambda i: len(repr(exercise.inputs[i])) + expected[i][0].size)
     # A small case can fail for another reason, so it must fail as the largest does.
     call = next(i for i in calls if found[i] == found[calls[-1]])

@@ -37,8 +37,7 @@ def use_style() -> None:
 
 def _show_plainly(message: Any, category: type[Warning], *place: Any, **more: Any) -> None:
     """A kernel's path says nothing to a reader, and Jupyter paints stderr pink."""
-    source = sys._getframe(2).f_globals["__name__"]
-    if category is UserWarning and source.startswith("urbf_tutorial."):
+    if category is _checks.DataNotice:
         print(textwrap.fill(f"Note: {message}.", 78))
     else:
         print(f"{category.__name__}: {message}", file=sys.stderr)

@@ -16,6 +16,8 @@ MOST_UNITS = 5000
 class ReadsTables:
     """A part of a scikit-learn estimator."""
 
+    _TO_NEED_FEWER = "keep the columns that matter"
+
     def _table(self, X: Any, reset: bool) -> pd.DataFrame:
         """X as a DataFrame with the columns of training. With ``reset``, this is the training."""
         rows, X = 2 if reset else 1, unmasked(X)
@@ -47,9 +49,7 @@ class ReadsTables:
         if (units := sum(self._counts(self._units_per_number()))) > MOST_UNITS:
             raise ValueError(
                 f"expected at most {MOST_UNITS:,} curves and categories in all, got {units:,} for "
-                f"{table.shape[1]:,} columns: keep the columns that matter"
-                + ", or lower kernels="
-                * hasattr(self, "kernels")
+                f"{table.shape[1]:,} columns: {self._TO_NEED_FEWER}"
             )
 
     def _units_per_number(self) -> int:

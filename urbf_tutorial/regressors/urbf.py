@@ -54,6 +54,8 @@ class URBFRegressor(TableRegressor):
         [1.0]
     """
 
+    _TO_NEED_FEWER = "keep the columns that matter, or lower kernels="
+
     def __init__(
         self,
         random_state: int | RandomState | None = None,

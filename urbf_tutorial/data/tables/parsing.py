@@ -11,6 +11,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from urbf_tutorial._checks import DataNotice
+
 NUMBER = {  # by decimal mark; the other mark, a space or an apostrophe may group thousands
     mark: rf"[-+−]?(?=[{mark}]?\d)(?:\d*+|[1-9]\d?\d?(?:[{other} \xa0\u202f'’]\d{{3}})+)"
     rf"(?:[{mark}·]\d*+)?(?:[eE][-+−]?\d++)?"
@@ -32,7 +34,7 @@ DATE = re.compile(
     rf"(?:\d{{4}}(?:[-/.]\d\d?[-/.]\d\d?|[-/]\d\d?)|{IN_DIGITS}|(?:[A-Za-z]{{3,9}}\.?,? )?"
     rf"(?:{DAY}[- ]{MONTH},?[- ]{YEAR}|{MONTH}(?: {DAY},? {YEAR}|,? \d{{4}}|-{YEAR})))(?:,?[T ].*)?"
 )
-warn = partial(warnings.warn, stacklevel=2)
+warn = partial(warnings.warn, category=DataNotice, stacklevel=2)
 
 
 class Unreadable(ValueError):

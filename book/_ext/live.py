@@ -21,6 +21,7 @@ from tools.source.stubs import stubs
 from tools.source.writing import write_whole
 
 SCRIPTS = ["vendor/codemirror.min", "exercises/editor", "exercises/plot", "exercises/exercises"]
+STUBS: dict[str, list[dict[str, Any]]] = {}  # by page; write_course fills it before any is written
 
 
 def add_python(app: Sphinx, config: Any) -> None:
@@ -38,30 +39,25 @@ def add_python(app: Sphinx, config: Any) -> None:
 
 
 def add_editors(app: Sphinx, page: str, template: str, context: dict[str, Any], tree: Any) -> None:
-    book = app.config.book
-    if app.config.python_files and (chapter := book.root / f"{page}.ipynb") in book.notebooks:
-        link = context["pathto"](f"{DOWNLOADS}/student/{quote(chapter.name)}", resource=True)
-        data = {
-            "cells": list(stubs(read_for_course(book, chapter), sealed_checks(book, chapter))),
-            "notebook": book.launch_links(chapter)["Colab"] if book.repository else link,
-            "sizes": app.config.python_files,
-        }
-        if data["cells"]:
-            text = json.dumps(data).replace("<", "\\u003c")
-            app.add_js_file(None, body=f"const EXERCISES = {text};")
-            for script in SCRIPTS if not all(c["lacks"] for c in data["cells"]) else SCRIPTS[-1:]:
-                app.add_js_file(f"{script}.js", loading_method="defer")
-            app.add_css_file("exercises/exercises.css")
+    if cells := STUBS.get(page):
+        book, name = app.config.book, f"{page}.ipynb"
+        link = context["pathto"](f"{DOWNLOADS}/student/{quote(Path(name).name)}", resource=True)
+        link = book.launch_links(book.root / name)["Colab"] if book.repository else link
+        text = json.dumps({"cells": cells, "notebook": link, "sizes": app.config.python_files})
+        app.add_js_file(None, body="const EXERCISES = {};".format(text.replace("<", "\\u003c")))
+        for script in SCRIPTS[-1:] if all(cell["lacks"] for cell in cells) else SCRIPTS:
+            app.add_js_file(f"{script}.js", loading_method="defer")
+        app.add_css_file("exercises/exercises.css")
 
 
 def write_course(app: Sphinx, env: object) -> None:
     """Tell every page which exercises and questions count towards the reader's progress."""
     book, pages = app.config.book, {}
     for path in book.notebooks:
-        chapter = read_for_course(book, path)
+        chapter, page = read_for_course(book, path), book.html(path).removesuffix(".html")
         cells = stubs(chapter, sealed_checks(book, path)) if app.config.python_files else []
-        exercises = [cell["name"] for cell in cells if not cell["lacks"]]
-        page = book.html(path).removesuffix(".html")
+        STUBS[page] = list(cells)
+        exercises = [cell["name"] for cell in STUBS[page] if not cell["lacks"]]
         pages[page] = {"exercise": exercises, "question": list(read_questions(chapter))}
     course = json.dumps({"name": book.short_name, "front": app.config.root_doc, "pages": pages})
     write_whole(Path(app.outdir, "_static/progress/course.js"), f"const COURSE = {course};\n")

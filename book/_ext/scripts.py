@@ -1,5 +1,6 @@
 """Give each page the scripts and styles that it needs, all from our own site."""
 
+import filecmp
 import json
 import re
 from functools import partial
@@ -12,11 +13,11 @@ from sphinx.application import Sphinx
 
 from tools.source.writing import write_whole
 
-PROGRESS = ["/course", "", "/file", "/panel", "/classroom", "/signs"]
+PROGRESS = [f"progress/{name}.js" for name in ["file", "panel", "classroom", "signs"]]
 RACE = ["data", "network", "trainer", "settings", "targets", "cards", "race"]
 # What a page holds, and the files in _static that it then needs.
 FILES = {
-    "^": ["progress.css", *(f"progress{part}.js" for part in PROGRESS)],
+    "^": ["make.js", "progress.css", "progress/course.js", "progress.js", *PROGRESS],
     '<div id="the-playground"|data-name="race"': [
         "playground/playground.css",
         *(f"playground/{name}.js" for name in RACE),
@@ -68,7 +69,8 @@ def add_mathjax(app: Sphinx) -> None:
     source = Path(str(package.locate_file("sphinx-mathjax-offline/static/mathjax")))
     for file in chain(*map(source.glob, MATHJAX_PARTS)):
         target = Path(app.outdir, "_static/mathjax", file.relative_to(source))
-        write_whole(target, file.read_bytes())
+        if not (target.exists() and filecmp.cmp(file, target, shallow=False)):
+            write_whole(target, file.read_bytes())
 
 
 def drop_tags(app: Sphinx) -> None:

@@ -31,12 +31,6 @@
     return evaluate(plain.replace(/%$/, "")) / (plain.endsWith("%") ? 100 : 1);
   }
 
-  function make(tag, properties, ...children) {
-    const element = Object.assign(document.createElement(tag), properties);
-    element.append(...children);
-    return element;
-  }
-
   // Chromium leaves MathML out of a radio button's name, so we spell it on one line.
   function spell(node) {
     if (node.nodeType === Node.TEXT_NODE) return node.data.replace(/[\u2061-\u2064]/g, " ");

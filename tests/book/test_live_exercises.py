@@ -105,6 +105,10 @@ def test_every_live_exercise_gets_the_notebooks_replies(browser, root):
                 assert first["reply"] == right["reply"] == ""
                 continue
             assert first["reply"].startswith("Not attempted yet") and right["reply"] == "Correct."
+            assert bool(stub["then"]) == ("then=" in stub["call"])
+            for function in stub["then"]:
+                (pasted,) = tab.evaluate(ASK, [stub, [f"{solved}\ndel {function}"]])
+                assert pasted == right, name
             stub = stub | {"call": stub["call"].replace(", then=show", "")}
             codes = [entry["code"] for entry in ANSWERS[name]]
             for code, result in zip(codes, tab.evaluate(ASK, [stub, codes]), strict=True):

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from importlib.metadata import distribution
 from pathlib import Path
+from typing import cast
 
 from bs4 import BeautifulSoup, Tag
 from jinja2 import Template
@@ -20,7 +21,14 @@ from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
 from tools.kit.memo import remembered
-from tools.source.cells import drop_screen_only, exercise_parts, headings, slide_passages, tags
+from tools.source.cells import (
+    drop_screen_only,
+    exercise_parts,
+    headings,
+    slide_passages,
+    tags,
+    title_cell,
+)
 from tools.source.contents import Book
 from tools.source.diagrams import diagrams
 from tools.source.links import read_for_course, relink
@@ -111,7 +119,7 @@ def lecture_slides(file: Path, text: str, chapters: dict[str, list[Slide]]) -> I
 
 def chapter_slides(chapter: NotebookNode, page: Path) -> list[Slide]:
     built = BeautifulSoup(page.read_text(encoding="utf-8"), "html.parser")
-    text = next(c.source for c in chapter.cells if "outputs" not in c and headings(c.source, "h1"))
+    text = cast(NotebookNode, title_cell(chapter)).source
     heading = headings(text, "h1")[0]
     section, opening = heading.text, [b.raw for b in blocks(text) if b.start > heading.start]
     slides = [Slide("chapter", _inline(section), _html("".join(opening[:1])))]

@@ -40,9 +40,11 @@ def stubs(chapter: NotebookNode, sealed: dict[str, str]) -> Iterator[dict[str, A
 def _stub(cell: Any, body: list[ast.stmt], recipes: Recipes, sealed: dict[str, str]) -> dict:
     name, call, lines, own = cell.id, None, cell.source.split("\n"), dict(recipes)
     lacks = set[str]().union(*(_learn(line, 0, own) for line in body))
+    then, functions = set[str](), [line for line in body if isinstance(line, ast.FunctionDef)]
     for line in body:
         match line:
-            case ast.Expr(ast.Call(ast.Name("check"), [ast.Constant(str(name)), *_])):
+            case ast.Expr(ast.Call(ast.Name("check"), [ast.Constant(str(name)), *_], keywords)):
+                then = {ast.unparse(word.value) for word in keywords if word.arg == "then"}
                 del lines[line.lineno - 1 : line.end_lineno]
                 call, lacks = ast.unparse(line), lacks | _check_lacks(name, sealed)
                 break
@@ -51,6 +53,7 @@ def _stub(cell: Any, body: list[ast.stmt], recipes: Recipes, sealed: dict[str, s
         "name": name,
         "stub": "\n".join(lines).strip() + "\n",
         "call": call,
+        "then": {f.name: ast.unparse(f) for f in functions if f.name in then},
         "sealed": sealed.get(name),
         "lacks": ["PyTorch"] if "PyTorch" in lacks else sorted(lacks),
         "statements": {place: text for steps in at_hand.values() for place, text in steps.items()},

@@ -34,12 +34,6 @@
   let worker, stopRun;
   let cache = "default";
 
-  function make(tag, properties, ...children) {
-    const element = Object.assign(document.createElement(tag), properties);
-    element.append(...children);
-    return element;
-  }
-
   /** Resolves to { reply, solved }, or to { failure }. One run goes on at a time. */
   function run(job, onNews) {
     stopRun?.();

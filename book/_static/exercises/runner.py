@@ -96,14 +96,6 @@ def leaving_no_trace() -> Iterator[None]:
         sys.setrecursionlimit(depth)
 
 
-def restore_showing(job: dict[str, Any], names: dict[str, Any]) -> None:
-    """An answer that was pasted, or stored earlier, may lack the function that `then=` names."""
-    for line in ast.parse(job["stub"]).body:
-        name = getattr(line, "name", None)
-        if name not in names and f"then={name})" in job["call"]:
-            exec(ast.unparse(line), names)
-
-
 def run(request: str, send: Send) -> str:
     job, output, result = json.loads(request), Output(send), {"reply": "", "solved": False}
     if job["sealed"]:
@@ -127,7 +119,9 @@ def run(request: str, send: Send) -> str:
             exec(compile(ast.Module(body, []), FILE, "exec"), names)
             exec(compile(ast.Interactive(last), FILE, "single"), names)
             if job["call"]:
-                restore_showing(job, names)
+                # An answer that was pasted, or stored earlier, may lack the function that draws.
+                for name in job["then"].keys() - names.keys():
+                    exec(job["then"][name], names)
                 eval(job["call"], names, {"check": check})
             else:
                 result["solved"] = code.split() != job["stub"].split()

@@ -38,12 +38,6 @@ const ProgressPanel = (() => {
     overtaken: "Another tab had newer work on this answer, which is now shown. This tab's version is set aside.",
   };
 
-  /** Strings become text, never markup. */
-  function make(tag, properties, ...children) {
-    const element = Object.assign(document.createElement(tag), properties);
-    element.append(...children);
-    return element;
-  }
   const button = (text, onclick) => make("button", { type: "button", onclick }, text);
   const row = (...children) => make("div", { className: "progress-row" }, ...children);
   const when = (time) => new Date(time).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });

@@ -8,10 +8,6 @@ from typing import Any
 
 from playwright.sync_api import Browser, Error, sync_playwright
 
-NAMES = ["chromium-headless-shell", "chromium", "chromium-browser"]  # the quickest first
-QUIET = ["--disable-background-networking", "--disable-component-update"]
-UNHINTED = "--font-render-hinting=none"  # or the shell would space letters by whole pixels
-
 
 class NoChromium(SystemExit):
     """Ends a command with its message, unless the command has more to do."""
@@ -19,16 +15,17 @@ class NoChromium(SystemExit):
 
 @contextmanager
 def chromium() -> Iterator[Browser]:
-    on_path = filter(None, map(shutil.which, NAMES))
+    names = ["chromium-headless-shell", "chromium", "chromium-browser"]  # the quickest first
+    on_path = filter(None, map(shutil.which, names))
     choices: list[dict[str, Any]] = [{"executable_path": file} for file in on_path]
     choices += [{"channel": "chrome"}, {"channel": "msedge"}]  # Playwright knows their places
     if setting := os.getenv("URBF_CHROMIUM"):
         choices = [{"executable_path": shutil.which(setting) or setting}]
-    failures = []
+    quiet, failures = ["--disable-background-networking", "--disable-component-update"], []
     with sync_playwright() as playwright:
         for choice in choices:
             try:
-                browser = playwright.chromium.launch(args=[*QUIET, UNHINTED], **choice)
+                browser = playwright.chromium.launch(args=quiet, **choice)
             except Error as error:
                 failures.append(error.message.splitlines()[0])
             else:

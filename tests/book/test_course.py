@@ -138,6 +138,7 @@ def test_the_site_offers_the_student_notebooks_and_no_assignment(site):
     assert not any(b"BEGIN SOLUTION" in file.read_bytes() for file in site.rglob("*.ipynb"))
 
 
+@pytest.mark.slow
 def test_the_course_folder_has_every_part_and_the_launch_tree_no_solutions(site, tmp_path):
     write_course(BOOK, site, tmp_path / "course")
     parts = {path.name for path in (tmp_path / "course").iterdir() if path.is_dir()}
@@ -207,6 +208,7 @@ def test_a_lecture_goes_with_a_chapter_that_it_needs():
     assert [file.stem for file, _ in lectures(replace(BOOK, parts={"All": kept}))] == ["lecture-1"]
 
 
+@pytest.mark.slow
 def test_a_link_finds_an_exercise_by_its_number(small_book):
     task = new_markdown_cell("**Aufgabe 3.2: Summe.** Addiere.", metadata={"tags": ["exercise"]})
     links = "[*Here*](two.ipynb#exercise-3-2), [gone](09-dropped.ipynb#exercise-9-1)."

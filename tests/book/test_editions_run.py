@@ -18,13 +18,13 @@ from tools.kit.folder import write_launch_tree
 from tools.running.kernel import copy_files
 from tools.running.runs import fill_outputs, run_file
 from tools.source.cells import COMPARED, tags
-from tools.source.contents import chapter_number, read_book
+from tools.source.contents import read_book
 from urbf_tutorial import __version__
 
 ROOT = Path(__file__).parents[2]
 BOOK = read_book(ROOT)
 every_notebook = pytest.mark.parametrize("chapter", BOOK.notebooks, ids=lambda path: path.stem)
-SLOWER = set(range(1, 14)) - {3, 8}
+SAMPLE = {"welcome", "03-urbf-layer"}
 NOT_ATTEMPTED = "Not attempted yet. Replace the line that raises NotImplementedError when ready.\n"
 
 
@@ -44,7 +44,7 @@ def nbval(notebook, folder, python=sys.executable):
 def editions():
     """A course of one's own runs all its student notebooks. Of ours, most wait for test-all."""
     for chapter in BOOK.notebooks:
-        waits = BOOK.short_name == "urbf-tutorial" and chapter_number(chapter.name) in SLOWER
+        waits = BOOK.short_name == "urbf-tutorial" and chapter.stem not in SAMPLE
         for edition, is_slow in [("student", waits), ("instructor", True)]:
             marks = [pytest.mark.slow] * is_slow
             yield pytest.param(chapter, edition, marks=marks, id=f"{edition}-{chapter.stem}")

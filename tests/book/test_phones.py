@@ -137,6 +137,7 @@ def right_edge(box):
         ("contributing", ".pst-scrollable-table-container"),
     ],
 )
+@pytest.mark.slow
 def test_an_edge_is_shaded_while_there_is_more_behind_it(visit, theme, page, kind):
     tab = visit(page, typeset=kind == "div.math", color_scheme=theme)
     box = tab.locator(f"{kind}.more-right:visible").first.element_handle()

@@ -341,6 +341,7 @@ def test_back_and_forward_bring_the_page_with_the_address(page):
 
 @pytest.mark.parametrize("screen", [UPRIGHT, LAPTOP], ids=["phone", "laptop"])
 @pytest.mark.parametrize("by", ["menu", "heading"])
+@pytest.mark.slow
 def test_back_to_a_question_shows_the_playground(page, screen, by):
     page.tab.set_viewport_size(screen)
     page.open().control("question").select_option("why-is-the-mlp-blurred")

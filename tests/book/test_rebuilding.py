@@ -86,6 +86,7 @@ def test_a_fault_fails_every_build_and_costs_no_other_chapter_its_run(small_book
     assert "good" in set(ran(first)) - set(ran(second))
 
 
+@pytest.mark.slow
 def test_a_build_mends_and_drops_its_own_pages_and_leaves_what_others_saved(small_book):
     site = small_book.root / "_build/html"
     during = site / "book/during.html"

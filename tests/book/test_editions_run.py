@@ -13,6 +13,7 @@ import pytest
 from nbformat.v4 import new_code_cell, new_output
 from packaging.requirements import Requirement
 
+from tests.book.conftest import ADDED, IS_OURS
 from tools.kit.editions import make_edition, setup_code
 from tools.kit.folder import write_launch_tree
 from tools.running.kernel import copy_files
@@ -44,7 +45,7 @@ def nbval(notebook, folder, python=sys.executable):
 def editions():
     """A course of one's own runs all its student notebooks. Of ours, most wait for test-all."""
     for chapter in BOOK.notebooks:
-        waits = BOOK.short_name == "urbf-tutorial" and chapter.stem not in SAMPLE
+        waits = IS_OURS and chapter.stem not in SAMPLE | ADDED
         for edition, is_slow in [("student", waits), ("instructor", True)]:
             marks = [pytest.mark.slow] * is_slow
             yield pytest.param(chapter, edition, marks=marks, id=f"{edition}-{chapter.stem}")

@@ -7,7 +7,7 @@ const drawPlot = (() => {
   /** The plotting library comes with the first plot, unless an explorable has brought it. */
   async function need(name, file) {
     if (window[name]) return;
-    const script = Object.assign(document.createElement("script"), { src: new URL(`../vendor/${file}`, HERE) });
+    const script = make("script", { src: new URL(`../vendor/${file}`, HERE) });
     await new Promise((onload, onerror) => document.head.append(Object.assign(script, { onload, onerror })));
   }
 

@@ -55,7 +55,7 @@ const ProgressFile = (() => {
 
   function download(name, type, text) {
     const href = URL.createObjectURL(new Blob([text], { type }));
-    Object.assign(document.createElement("a"), { href, download: name }).click();
+    make("a", { href, download: name }).click();
     setTimeout(() => URL.revokeObjectURL(href), 60_000);
   }
 

@@ -46,18 +46,12 @@ function snippet({ prose, rest }, source) {
   return `${start ? "… " : ""}${end < 0 ? text.slice(start) : `${text.slice(start, end)} …`}`;
 }
 
-function element(tag, properties, ...children) {
-  const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children);
-  return made;
-}
-
 function marked(text, source) {
   let end = 0;
   const parts = matches(text, source).flatMap(({ 0: word, index }) => {
     const before = text.slice(end, index);
     end = index + word.length;
-    return [before, element("mark", {}, text.slice(index, end))];
+    return [before, make("mark", {}, text.slice(index, end))];
   });
   return [...parts, text.slice(end)];
 }
@@ -70,12 +64,12 @@ function result(entry, source) {
   );
   const highlight = [...new Set(found)].filter((word) => word.length > 2).join(" ");
   const href = `${entry.address}?${new URLSearchParams({ highlight })}#${entry.anchor}`;
-  return element(
+  return make(
     "li",
     {},
-    element("span", { className: "page" }, entry.page === entry.title ? "" : entry.page),
-    element("a", { href }, ...marked(entry.title, source)),
-    element("p", { className: "context" }, ...marked(snippet(entry, source), source)),
+    make("span", { className: "page" }, entry.page === entry.title ? "" : entry.page),
+    make("a", { href }, ...marked(entry.title, source)),
+    make("p", { className: "context" }, ...marked(snippet(entry, source), source)),
   );
 }
 
@@ -92,8 +86,8 @@ function showResults(query) {
   document
     .getElementById("search-results")
     .append(
-      element("p", { className: "search-summary", role: "status" }, summary),
-      element("ul", { className: "search" }, ...found),
+      make("p", { className: "search-summary", role: "status" }, summary),
+      make("ul", { className: "search" }, ...found),
     );
 }
 
